@@ -1,0 +1,1 @@
+//! Embeds images and texts with a CLIP-family model.

@@ -1,0 +1,1 @@
+//! Reads 3D files into checked triangle meshes.

@@ -1,0 +1,1 @@
+//! Turns a model's name or folder into verified local ONNX files.

@@ -1,0 +1,1 @@
+//! Label sets and the texts of both prompt layers.

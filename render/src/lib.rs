@@ -1,0 +1,1 @@
+//! Draws views of a mesh with wgpu, without a window.
