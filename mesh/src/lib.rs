@@ -1,1 +1,29 @@
 //! Reads 3D files into checked triangle meshes.
+//!
+//! The content of a file decides its [`Format`], and every reader ends in one shared check, so a
+//! [`Mesh`] can always be drawn. A file that cannot be read gives an [`Error`] with a stable code.
+//!
+//! ```
+//! let mesh = shapeclip_mesh::Mesh::from_bytes(b"v 0 0 0\nv 2 0 0\nv 0 2 0\nf 1 2 3\n")?;
+//! assert_eq!((mesh.format().name(), mesh.area()), ("obj", 2.0));
+//! # Ok::<(), shapeclip_mesh::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![expect(dead_code, reason = "the other formats use these")]
+
+mod color;
+mod context;
+mod error;
+mod formats;
+mod geometry;
+mod limits;
+mod mesh;
+mod options;
+mod text;
+
+pub use error::Error;
+pub use formats::{EXTENSIONS, Format};
+pub use limits::Limits;
+pub use mesh::{Bounds, Mesh, Part};
+pub use options::ReadOptions;

@@ -1,0 +1,213 @@
+//! Why a file was refused.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal. Its text names the file, the line where there is one, the cause and what to do.
+#[derive(Debug)]
+pub struct Error(Box<Located>);
+
+#[derive(Debug)]
+struct Located {
+    cause: Cause,
+    path: Option<PathBuf>,
+    member: Option<String>,
+    line: Option<usize>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("cannot read the file: {0}. Check the path and its permissions")]
+    Io(std::io::Error),
+    #[error("the file is empty. Export or download it again")]
+    Empty,
+    #[error("the file is truncated: {0}. Export or download it again")]
+    Truncated(String),
+    #[error("the file is malformed: {0}. Export it again")]
+    Malformed(String),
+    #[error(
+        "index out of range: {what} {index} is used, but there are {count}, counted from {first}. \
+         Export the file again"
+    )]
+    BadIndex {
+        what: &'static str,
+        index: i64,
+        count: usize,
+        first: u8,
+    },
+    #[error(
+        "coordinates are not finite (NaN, infinite or absurdly large) in {bad} of {total} \
+         triangles. Repair the mesh and export it again"
+    )]
+    NotFinite { bad: usize, total: usize },
+    #[error("the file has no faces, so no surface to draw. Export it again with a mesh selected")]
+    NoFaces,
+    #[error(
+        "the file has no faces, only points or lines. Reconstruct a surface first, for example \
+         with MeshLab"
+    )]
+    OnlyPoints,
+    #[error(
+        "the faces have no area: their corners coincide or lie on one line. Check the scale and \
+         the precision of the export"
+    )]
+    NoArea,
+    #[error("this is a Git LFS pointer, not the file itself. Fetch the file with `git lfs pull`")]
+    LfsPointer,
+    #[error("this is a saved web page (HTML), not a mesh. Use the page's download or raw link")]
+    WebPage,
+    #[error("unsupported format: {what}. {advice}")]
+    Unsupported { what: String, advice: &'static str },
+    #[error("not a mesh: {0}. Give an OBJ, OFF, STL, PLY, glTF, GLB, 3MF or FBX file")]
+    NotAMesh(&'static str),
+    #[error(
+        "missing file {name:?}: {why}. Keep it with the mesh, or export one self-contained file"
+    )]
+    MissingFile { name: String, why: String },
+    #[error("the archive holds {} meshes: {}. Choose one member by name", .0.len(), listed(.0))]
+    SeveralMeshes(Vec<String>),
+    #[error("there is no member {name:?}. The meshes inside are: {}", listed(.members))]
+    NoSuchMember { name: String, members: Vec<String> },
+    #[error("over the limit of {limit} {unit}. Simplify the file, or raise the limit `{setting}`")]
+    Limit {
+        limit: u64,
+        unit: &'static str,
+        setting: &'static str,
+    },
+    #[error("reading was stopped before it finished")]
+    Stopped,
+}
+
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 20;
+    let mut shown: Vec<String> = names
+        .iter()
+        .take(SHOWN)
+        .map(|name| format!("{name:?}"))
+        .collect();
+    match names.len() {
+        0 => shown.push("none".into()),
+        1..=SHOWN => {}
+        count => shown.push(format!("and {} more", count - SHOWN)),
+    }
+    shown.join(", ")
+}
+
+impl Error {
+    /// A stable snake_case name for the cause, such as `truncated` or `limit_exceeded`.
+    pub fn code(&self) -> &'static str {
+        match &self.0.cause {
+            Cause::Io(error) if error.kind() == std::io::ErrorKind::NotFound => "not_found",
+            Cause::Io(_) => "unreadable",
+            Cause::Empty => "empty",
+            Cause::Truncated(_) => "truncated",
+            Cause::Malformed(_) => "malformed",
+            Cause::BadIndex { .. } => "bad_index",
+            Cause::NotFinite { .. } => "not_finite",
+            Cause::NoFaces => "no_faces",
+            Cause::OnlyPoints => "only_points",
+            Cause::NoArea => "no_area",
+            Cause::LfsPointer => "lfs_pointer",
+            Cause::WebPage => "web_page",
+            Cause::Unsupported { .. } => "unsupported_format",
+            Cause::NotAMesh(_) => "not_a_mesh",
+            Cause::MissingFile { .. } => "missing_file",
+            Cause::SeveralMeshes(_) => "several_meshes",
+            Cause::NoSuchMember { .. } => "no_such_member",
+            Cause::Limit { .. } => "limit_exceeded",
+            Cause::Stopped => "stopped",
+        }
+    }
+
+    /// The line of a text file at which the fault lies, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// The meshes to choose from, when the code is `several_meshes` or `no_such_member`.
+    pub fn members(&self) -> &[String] {
+        match &self.0.cause {
+            Cause::SeveralMeshes(members) | Cause::NoSuchMember { members, .. } => members,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn truncated(detail: impl Into<String>) -> Self {
+        Cause::Truncated(detail.into()).into()
+    }
+
+    pub(crate) fn malformed(detail: impl Into<String>) -> Self {
+        Cause::Malformed(detail.into()).into()
+    }
+
+    pub(crate) fn unsupported(what: impl Into<String>, advice: &'static str) -> Self {
+        Cause::Unsupported {
+            what: what.into(),
+            advice,
+        }
+        .into()
+    }
+
+    /// For formats that count from 0.
+    pub(crate) fn bad_index(what: &'static str, index: impl TryInto<i64>, count: usize) -> Self {
+        let index = index.try_into().unwrap_or(i64::MAX);
+        Cause::BadIndex {
+            what,
+            index,
+            count,
+            first: 0,
+        }
+        .into()
+    }
+
+    pub(crate) fn cause(&self) -> &Cause {
+        &self.0.cause
+    }
+
+    pub(crate) fn at_line(mut self, line: usize) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.path = Some(path.to_owned());
+        self
+    }
+
+    pub(crate) fn in_member(mut self, name: &str) -> Self {
+        self.0.member.get_or_insert_with(|| name.to_owned());
+        self
+    }
+}
+
+impl From<Cause> for Error {
+    #[cold]
+    fn from(cause: Cause) -> Self {
+        Self(Box::new(Located {
+            cause,
+            path: None,
+            member: None,
+            line: None,
+        }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.0.path {
+            write!(f, "{}: ", path.display())?;
+        }
+        if let Some(member) = &self.0.member {
+            write!(f, "member {member:?}: ")?;
+        }
+        if let Some(line) = self.0.line {
+            write!(f, "line {line}: ")?;
+        }
+        // A decoder's message can quote the file, which must not reach a terminal as control codes.
+        f.write_str(&self.0.cause.to_string().replace(char::is_control, " "))
+    }
+}
+
+impl std::error::Error for Error {}

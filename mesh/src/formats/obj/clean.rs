@@ -1,0 +1,244 @@
+//! Feeds `tobj` only lines that it reads correctly, and names the line of any fault.
+//!
+//! All vertices come first, so a face may refer to a later one. Normals, lines and points are left
+//! out. Faces come in groups named by their material's number, and the groups are kept short,
+//! because `tobj` holds about 100 bytes for each face of the open group.
+
+use std::io::{self, BufRead, Read, Write};
+
+use super::survey::{Keyword, Survey};
+use crate::context::Context;
+use crate::error::{Cause, Error, Result};
+use crate::geometry::Material;
+use crate::text::{self, Line, Lines, Words};
+
+const FACES_IN_GROUP: usize = 8192;
+const BUFFER_BYTES: usize = 32 << 10;
+
+pub(super) struct Cleaned<'a, 'cx> {
+    survey: &'a Survey,
+    materials: &'a [Material],
+    cx: &'a mut Context<'cx>,
+    vertex_lines: Lines<'a>,
+    face_lines: Lines<'a>,
+    /// Vertices and texture coordinates still to be written.
+    unwritten: usize,
+    textured: bool,
+    /// Vertices and texture coordinates above the current face, for negative indices.
+    above: [usize; 2],
+    material: usize,
+    /// The open group's material, and whether its corners have texture coordinates.
+    group: Option<(usize, bool)>,
+    faces_in_group: usize,
+    corners: Vec<(usize, Option<usize>)>,
+    triangles: usize,
+    out: Vec<u8>,
+    taken: usize,
+    fault: Option<Error>,
+}
+
+impl<'a, 'cx> Cleaned<'a, 'cx> {
+    pub fn new(
+        text: &'a [u8],
+        survey: &'a Survey,
+        materials: &'a [Material],
+        cx: &'a mut Context<'cx>,
+    ) -> Self {
+        let textured = materials.iter().any(|material| material.texture.is_some());
+        Self {
+            survey,
+            materials,
+            cx,
+            vertex_lines: Lines::new(text),
+            face_lines: Lines::new(text),
+            unwritten: survey.vertices + if textured { survey.uvs } else { 0 },
+            textured,
+            above: [0; 2],
+            material: 0,
+            group: None,
+            faces_in_group: 0,
+            corners: Vec::new(),
+            triangles: 0,
+            out: Vec::new(),
+            taken: 0,
+            fault: None,
+        }
+    }
+
+    /// The fault that ended the text early, if any.
+    pub fn finish(self) -> Result<()> {
+        self.fault.map_or(Ok(()), Err)
+    }
+
+    fn refill(&mut self) -> Result<()> {
+        while self.unwritten > 0 && self.out.len() < BUFFER_BYTES {
+            let Some(line) = self.vertex_lines.next() else {
+                break;
+            };
+            let mut words = line.words();
+            match Keyword::of(words.next()) {
+                Keyword::Vertex => self.write_vertex(&line, words)?,
+                Keyword::Uv if self.textured => self.write_uv(words),
+                _ => continue,
+            }
+            self.unwritten -= 1;
+        }
+        while self.out.len() < BUFFER_BYTES {
+            let Some(line) = self.face_lines.next() else {
+                break;
+            };
+            let mut words = line.words();
+            match Keyword::of(words.next()) {
+                Keyword::Vertex => self.above[0] += 1,
+                Keyword::Uv => self.above[1] += 1,
+                Keyword::Face => self.write_face(&line, words)?,
+                Keyword::UseMaterial => {
+                    self.material = self.survey.materials[&*text::string(words.rest())];
+                }
+                _ => {}
+            }
+        }
+        self.cx.limits.check_triangles(self.triangles)
+    }
+
+    /// Writes a word as Rust spells numbers. Returns false if it is no number.
+    #[inline]
+    fn write_number(&mut self, word: Option<&[u8]>) -> bool {
+        let word = word.unwrap_or_default();
+        let unsigned = word.strip_prefix(b"-").unwrap_or(word);
+        let digits = unsigned.iter().filter(|byte| byte.is_ascii_digit()).count();
+        if digits > 0 && digits + usize::from(unsigned.contains(&b'.')) == unsigned.len() {
+            self.out.push(b' ');
+            self.out.extend_from_slice(word);
+            return true;
+        }
+        text::number(word).is_some_and(|value| write!(self.out, " {value:e}").is_ok())
+    }
+
+    fn write_vertex(&mut self, line: &Line, mut words: Words) -> Result<()> {
+        self.out.push(b'v');
+        if !(0..3).all(|_| self.write_number(words.next())) {
+            return Err(line.lacks("three coordinates"));
+        }
+        if self.survey.has_colors {
+            // A lone fourth number is a weight, which only curves use.
+            let has_color = words.clone().nth(2).is_some();
+            for _ in 0..3 {
+                if !self.write_number(words.next().filter(|_| has_color)) {
+                    self.out.extend_from_slice(b" NaN");
+                }
+            }
+        }
+        self.out.push(b'\n');
+        Ok(())
+    }
+
+    fn write_uv(&mut self, mut words: Words) {
+        self.out.extend_from_slice(b"vt");
+        for _ in 0..2 {
+            if !self.write_number(words.next()) {
+                self.out.extend_from_slice(b" 0");
+            }
+        }
+        self.out.push(b'\n');
+    }
+
+    fn write_face(&mut self, line: &Line, words: Words) -> Result<()> {
+        let count = self.survey.vertices;
+        let mut has_uvs = self.materials[self.material].texture.is_some();
+        self.corners.clear();
+        for word in words {
+            let mut fields = word.split(|&byte| byte == b'/').map(text::integer);
+            let index = fields
+                .next()
+                .flatten()
+                .ok_or_else(|| line.lacks("vertex numbers"))?;
+            let Some(vertex) = resolve(index, self.above[0], count) else {
+                let cause = Cause::BadIndex {
+                    what: "vertex",
+                    index,
+                    count,
+                    first: 1,
+                };
+                return Err(Error::from(cause).at_line(line.number));
+            };
+            let uv = if has_uvs {
+                fields.next().flatten()
+            } else {
+                None
+            };
+            let uv = uv.and_then(|index| resolve(index, self.above[1], self.survey.uvs));
+            has_uvs &= uv.is_some();
+            self.corners.push((vertex, uv));
+        }
+        if self.corners.len() < 3 {
+            return if line.unfinished {
+                Err(line.lacks("three corners"))
+            } else {
+                Ok(())
+            };
+        }
+        self.triangles += self.corners.len() - 2;
+
+        let group = Some((self.material, has_uvs));
+        if self.group != group || self.faces_in_group == FACES_IN_GROUP {
+            (self.group, self.faces_in_group) = (group, 0);
+            write_index(&mut self.out, b"g ", self.material);
+            self.out.push(b'\n');
+        }
+        self.faces_in_group += 1;
+        self.out.push(b'f');
+        for &(vertex, uv) in &self.corners {
+            write_index(&mut self.out, b" ", vertex);
+            if let Some(uv) = uv.filter(|_| has_uvs) {
+                write_index(&mut self.out, b"/", uv);
+            }
+        }
+        self.out.push(b'\n');
+        Ok(())
+    }
+}
+
+/// An index counted from 1, where a negative one counts back from the current line.
+fn resolve(index: i64, above: usize, count: usize) -> Option<usize> {
+    let index = if index < 0 {
+        index + above as i64 + 1
+    } else {
+        index
+    };
+    (1..=count as i64)
+        .contains(&index)
+        .then_some(index as usize)
+}
+
+#[inline]
+fn write_index(out: &mut Vec<u8>, before: &[u8], index: usize) {
+    out.extend_from_slice(before);
+    out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+}
+
+impl BufRead for Cleaned<'_, '_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.taken == self.out.len() {
+            self.out.clear();
+            self.taken = 0;
+            if let Err(fault) = self.refill() {
+                self.fault = Some(fault);
+                return Err(io::ErrorKind::InvalidData.into());
+            }
+        }
+        Ok(&self.out[self.taken..])
+    }
+
+    fn consume(&mut self, bytes: usize) {
+        self.taken += bytes;
+    }
+}
+
+impl Read for Cleaned<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.fill_buf()?.read(buffer)?;
+        self.consume(bytes);
+        Ok(bytes)
+    }
+}

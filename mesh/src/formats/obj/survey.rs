@@ -1,0 +1,83 @@
+//! A first look through an OBJ file, for what must be known before its faces are read.
+
+use std::collections::HashMap;
+
+use crate::color;
+use crate::text::{self, Lines};
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub vertices: usize,
+    pub uvs: usize,
+    pub faces: usize,
+    pub has_colors: bool,
+    /// The value of a full colour channel: 1 or 255.
+    pub full_color: f64,
+    pub has_free_form: bool,
+    /// The arguments of the `mtllib` lines.
+    pub libraries: Vec<String>,
+    /// The materials that are used, numbered from 1. Number 0 is no material.
+    pub materials: HashMap<String, usize>,
+}
+
+pub(super) enum Keyword {
+    Vertex,
+    Uv,
+    Face,
+    UseMaterial,
+    Library,
+    FreeForm,
+    Other,
+}
+
+impl Keyword {
+    #[inline]
+    pub fn of(word: Option<&[u8]>) -> Self {
+        match word.unwrap_or_default() {
+            [b'v' | b'V'] => Self::Vertex,
+            [b'f' | b'F'] | [b'f' | b'F', b'o' | b'O'] => Self::Face,
+            word if text::is(word, "vt") => Self::Uv,
+            word if text::is(word, "usemtl") => Self::UseMaterial,
+            word if text::is(word, "mtllib") => Self::Library,
+            word if text::is(word, "surf") => Self::FreeForm,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Survey {
+    pub fn of(text: &[u8]) -> Self {
+        let mut survey = Self {
+            full_color: 1.0,
+            ..Self::default()
+        };
+        for line in Lines::new(text) {
+            let mut words = line.words();
+            match Keyword::of(words.next()) {
+                Keyword::Vertex => {
+                    survey.vertices += 1;
+                    if let (Some(r), Some(g), Some(b)) = (words.nth(3), words.next(), words.next())
+                    {
+                        let full =
+                            color::full_scale([r, g, b].into_iter().filter_map(text::number));
+                        survey.full_color = survey.full_color.max(full);
+                        survey.has_colors = true;
+                    }
+                }
+                Keyword::Uv => survey.uvs += 1,
+                Keyword::Face => survey.faces += 1,
+                Keyword::UseMaterial => {
+                    let next = survey.materials.len() + 1;
+                    survey
+                        .materials
+                        .entry(text::string(words.rest()).into())
+                        .or_insert(next);
+                }
+                Keyword::Library => survey.libraries.push(text::string(words.rest()).into()),
+                Keyword::FreeForm => survey.has_free_form = true,
+                Keyword::Other => {}
+            }
+        }
+        survey
+    }
+}

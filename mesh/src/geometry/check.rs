@@ -1,0 +1,206 @@
+//! The one check that every reader ends in.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use super::body::{self, corners, triangle_area};
+use super::{Draft, Material, Surface};
+use crate::color::WHITE;
+use crate::context::Context;
+use crate::error::{Cause, Error, Result};
+use crate::mesh::{Bounds, Mesh, Part};
+
+/// Beyond this, the square of an area overflows.
+const LARGEST_COORDINATE: f64 = 1e70;
+/// A scan may have a few holes where its sensor gave NaN; more than this is a broken file.
+const MOST_NOT_FINITE_SHARE: f64 = 0.01;
+/// Below this area, with the body in the unit sphere, there is only rounding error.
+const LEAST_AREA: f64 = 1e-10;
+/// Stray vertices are drawn no farther off than this, so that a renderer's sums stay finite.
+const FARTHEST_STRAY: f64 = 1e6;
+
+pub(crate) fn check(draft: Draft, cx: &mut Context) -> Result<Mesh> {
+    let mut surface = draft.surface;
+    let vertices = surface.positions.len();
+    if surface.triangles.is_empty() {
+        let has_points = draft.has_points || vertices > 0;
+        return Err(if has_points {
+            Cause::OnlyPoints
+        } else {
+            Cause::NoFaces
+        }
+        .into());
+    }
+    cx.limits.check_triangles(surface.triangles.len())?;
+    if let Some(&index) = surface
+        .triangles
+        .as_flattened()
+        .iter()
+        .find(|&&i| i as usize >= vertices)
+    {
+        return Err(Error::bad_index("vertex", index, vertices));
+    }
+    let mut parts = sort_into_parts(&mut surface, cx)?;
+    surface.drop_unused_vertices();
+
+    let area: f64 = surface
+        .triangles
+        .iter()
+        .map(|t| triangle_area(corners(&surface, t)))
+        .sum();
+    if area == 0.0 {
+        return Err(Cause::NoArea.into());
+    }
+    let body = body::main_body(&surface, area);
+    if area < LEAST_AREA * body.radius * body.radius {
+        return Err(Cause::NoArea.into());
+    }
+    if body.strays > 0 {
+        cx.warn(format!(
+            "{} stray far-off triangles are left out of the picture",
+            body.strays
+        ));
+    }
+
+    let (min, max) = body::bounding_box(surface.positions.iter().map(|&p| p.into()));
+    let normalise = |&position: &[f64; 3]| {
+        let position = (DVec3::from(position) - body.center) / body.radius;
+        let shrink = (position.abs().max_element() / FARTHEST_STRAY).max(1.0);
+        (position / shrink).as_vec3().to_array()
+    };
+    let positions: Vec<[f32; 3]> = surface.positions.iter().map(normalise).collect();
+
+    let colors = says_something(&surface.colors).then(|| {
+        surface.colors.resize(positions.len(), WHITE);
+        surface.colors
+    });
+    let textures = keep_used_textures(draft.textures, &mut parts);
+    let uvs = (!textures.is_empty()).then(|| {
+        surface.uvs.resize(positions.len(), [0.0; 2]);
+        surface
+            .uvs
+            .as_flattened_mut()
+            .iter_mut()
+            .filter(|c| !c.is_finite())
+            .for_each(|c| *c = 0.0);
+        surface.uvs
+    });
+    surface.triangles.shrink_to_fit();
+    Ok(Mesh {
+        positions,
+        triangles: surface.triangles,
+        colors,
+        uvs,
+        parts,
+        textures,
+        format: draft.format,
+        up_hint: draft.up_hint,
+        area,
+        bounds: Bounds {
+            min: min.into(),
+            max: max.into(),
+        },
+        warnings: std::mem::take(&mut cx.warnings),
+        companions: Vec::new(),
+    })
+}
+
+/// Exporters fill a colour channel that was never painted with white or with black.
+fn says_something(colors: &[[u8; 4]]) -> bool {
+    [WHITE, [0, 0, 0, 255]]
+        .iter()
+        .all(|blank| colors.iter().any(|color| color != blank))
+}
+
+/// Groups the triangles by material, and drops those that cannot be drawn.
+fn sort_into_parts(surface: &mut Surface, cx: &mut Context) -> Result<Vec<Part>> {
+    let mut groups: Vec<(Material, Vec<std::ops::Range<usize>>)> = Vec::new();
+    let mut group_of = HashMap::new();
+    for (range, material) in surface.stretches() {
+        let material = in_range(material);
+        let key = (
+            material.base_color.map(|color| color.map(f32::to_bits)),
+            material.texture,
+            material.alpha_cutoff.map(f32::to_bits),
+        );
+        let group = *group_of.entry(key).or_insert_with(|| {
+            groups.push((material, Vec::new()));
+            groups.len() - 1
+        });
+        groups[group].1.push(range);
+    }
+
+    let total = surface.triangles.len();
+    let (mut kept, mut parts, mut bad) = (Vec::with_capacity(total), Vec::new(), 0);
+    for (
+        Material {
+            base_color,
+            texture,
+            alpha_cutoff,
+        },
+        ranges,
+    ) in groups
+    {
+        let start = kept.len();
+        for triangle in ranges
+            .into_iter()
+            .flat_map(|range| &surface.triangles[range])
+        {
+            let [a, b, c] = corners(surface, triangle);
+            let finite = |p: DVec3| p.abs().cmple(DVec3::splat(LARGEST_COORDINATE)).all();
+            if !(finite(a) && finite(b) && finite(c)) {
+                bad += 1;
+            } else if a != b && b != c && c != a {
+                kept.push(*triangle);
+            }
+        }
+        if kept.len() > start {
+            parts.push(Part {
+                triangles: start..kept.len(),
+                base_color,
+                texture,
+                alpha_cutoff,
+            });
+        }
+    }
+    if bad as f64 > total as f64 * MOST_NOT_FINITE_SHARE {
+        return Err(Cause::NotFinite { bad, total }.into());
+    }
+    if bad > 0 {
+        cx.warn(format!(
+            "{bad} triangles whose coordinates are not finite were dropped"
+        ));
+    }
+    surface.triangles = kept;
+    surface.runs.clear();
+    Ok(parts)
+}
+
+fn in_range(material: Material) -> Material {
+    let unit = |value: f32| {
+        if value.is_nan() {
+            1.0
+        } else {
+            value.clamp(0.0, 1.0)
+        }
+    };
+    Material {
+        base_color: material.base_color.map(|color| color.map(unit)),
+        texture: material.texture,
+        alpha_cutoff: material.texture.and(material.alpha_cutoff).map(unit),
+    }
+}
+
+fn keep_used_textures<T>(textures: Vec<T>, parts: &mut [Part]) -> Vec<T> {
+    let mut waiting: Vec<Option<T>> = textures.into_iter().map(Some).collect();
+    let (mut kept, mut new_index) = (Vec::new(), vec![0; waiting.len()]);
+    for index in parts.iter_mut().filter_map(|part| part.texture.as_mut()) {
+        if let Some(texture) = waiting[*index].take() {
+            new_index[*index] = kept.len();
+            kept.push(texture);
+        }
+        *index = new_index[*index];
+    }
+    kept
+}

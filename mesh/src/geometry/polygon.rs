@@ -1,0 +1,72 @@
+//! Cuts a face into triangles that cover it exactly, also when it is concave.
+
+use glam::{DVec2, DVec3};
+
+use crate::error::Result;
+
+#[derive(Default)]
+pub(crate) struct Triangulator {
+    earcut: earcut::Earcut<f64>,
+    outline: Vec<DVec2>,
+    cut: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Adds the triangles of one face, whose corners must be in range. Lines and points add none.
+    #[inline]
+    pub fn add(
+        &mut self,
+        positions: &[[f64; 3]],
+        corners: &[u32],
+        out: &mut Vec<[u32; 3]>,
+    ) -> Result<()> {
+        match *corners {
+            [] | [_] | [_, _] => {}
+            [a, b, c] => out.push([a, b, c]),
+            _ => self.add_polygon(positions, corners, out)?,
+        }
+        Ok(())
+    }
+
+    fn add_polygon(
+        &mut self,
+        positions: &[[f64; 3]],
+        corners: &[u32],
+        out: &mut Vec<[u32; 3]>,
+    ) -> Result<()> {
+        let origin = DVec3::from(positions[corners[0] as usize]);
+        let at = |corner: u32| DVec3::from(positions[corner as usize]) - origin;
+        let fan_normals = corners[1..]
+            .windows(2)
+            .map(|edge| at(edge[0]).cross(at(edge[1])));
+        // A face without a plane has no area or is not finite: the shared check deals with both.
+        let normal = fan_normals.clone().sum::<DVec3>().try_normalize();
+        let Some(normal) = normal.filter(|&n| fan_normals.clone().any(|fan| fan.dot(n) < 0.0))
+        else {
+            out.extend(
+                corners[1..]
+                    .windows(2)
+                    .map(|edge| [corners[0], edge[0], edge[1]]),
+            );
+            return Ok(());
+        };
+        let across = normal.any_orthonormal_vector();
+        let up = normal.cross(across);
+        self.outline.clear();
+        self.outline.extend(
+            corners
+                .iter()
+                .map(|&c| DVec2::new(at(c).dot(across), at(c).dot(up))),
+        );
+        self.earcut
+            .earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.cut);
+        out.extend(
+            self.cut
+                .as_chunks::<3>()
+                .0
+                .iter()
+                .map(|t| t.map(|i| corners[i as usize])),
+        );
+        Ok(())
+    }
+}

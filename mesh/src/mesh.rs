@@ -1,0 +1,186 @@
+//! The checked mesh.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use image::RgbaImage;
+
+use crate::context::Context;
+use crate::error::Error;
+use crate::formats::Format;
+use crate::geometry::{self, Draft};
+use crate::options::ReadOptions;
+
+/// A triangle mesh that has passed the shared check: its indices are in range, its numbers finite,
+/// every vertex is used, and it has some area.
+#[derive(Clone)]
+pub struct Mesh {
+    pub(crate) positions: Vec<[f32; 3]>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) colors: Option<Vec<[u8; 4]>>,
+    pub(crate) uvs: Option<Vec<[f32; 2]>>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) textures: Vec<RgbaImage>,
+    pub(crate) format: Format,
+    pub(crate) up_hint: Option<[f32; 3]>,
+    pub(crate) area: f64,
+    pub(crate) bounds: Bounds,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) companions: Vec<PathBuf>,
+}
+
+/// The triangles that share one material. Its colour is vertex colour × `base_color` × texture.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Part {
+    /// A range of [`Mesh::triangles`], never empty.
+    pub triangles: Range<usize>,
+    /// Linear RGBA, or `None` where the file gives no material colour.
+    pub base_color: Option<[f32; 4]>,
+    /// An index into [`Mesh::textures`]. Where there is one, the mesh has [`Mesh::uvs`].
+    pub texture: Option<usize>,
+    /// Texture alpha below this value cuts a hole.
+    pub alpha_cutoff: Option<f32>,
+}
+
+/// An axis-aligned box.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The lowest x, y and z.
+    pub min: [f64; 3],
+    /// The highest x, y and z.
+    pub max: [f64; 3],
+}
+
+impl Mesh {
+    /// Reads a file with the default [`ReadOptions`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        ReadOptions::default().open(path)
+    }
+
+    /// Reads a file's bytes. Nothing on disk is opened, whatever the bytes refer to.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        ReadOptions::default().read(bytes)
+    }
+
+    /// Checks a mesh that is already in memory. Its format is [`Format::Memory`].
+    pub fn from_triangles(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        let mut draft = Draft::new(Format::Memory);
+        draft.surface.positions = positions.to_vec();
+        draft.surface.triangles = triangles.to_vec();
+        geometry::check(draft, &mut Context::new(&ReadOptions::default()))
+    }
+
+    /// Vertices in the file's own axes, centred and scaled so that the main body fits the unit
+    /// sphere. Only the vertices of stray far-off fragments lie outside it.
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.positions
+    }
+
+    /// Indices into [`Self::positions`], in no particular winding.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// An sRGB colour for each vertex; white for the vertices of a part that has none.
+    pub fn colors(&self) -> Option<&[[u8; 4]]> {
+        self.colors.as_deref()
+    }
+
+    /// Texture coordinates for each vertex: the origin is top left, and the texture repeats.
+    pub fn uvs(&self) -> Option<&[[f32; 2]]> {
+        self.uvs.as_deref()
+    }
+
+    /// One part for each material: never empty, and covering all triangles in order.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Base-colour textures in sRGB, at most 1024 pixels a side.
+    pub fn textures(&self) -> &[RgbaImage] {
+        &self.textures
+    }
+
+    /// The format of the content, inside any gzip or zip.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The up direction that the file states, or else that its format has by convention.
+    pub fn up_hint(&self) -> Option<[f32; 3]> {
+        self.up_hint
+    }
+
+    /// The surface area, in the file's own units.
+    pub fn area(&self) -> f64 {
+        self.area
+    }
+
+    /// The box around all triangles, in the file's own axes and units.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// What was missing, skipped or mended.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Files on disk, other than the mesh itself, that were opened or looked for.
+    pub fn companions(&self) -> &[PathBuf] {
+        &self.companions
+    }
+
+    /// A BLAKE3 hash of everything that is drawn. Names, the format and its up hint are left out.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        let mut hasher = blake3::Hasher::new();
+        let mut add = |bytes: &[u8]| {
+            hasher
+                .update(&(bytes.len() as u64).to_le_bytes())
+                .update(bytes);
+        };
+        add(bytemuck::cast_slice(&self.positions));
+        add(bytemuck::cast_slice(&self.triangles));
+        add(self.colors().unwrap_or_default().as_flattened());
+        add(bytemuck::cast_slice(self.uvs().unwrap_or_default()));
+        for part in &self.parts {
+            let texture = part.texture.map_or(u64::MAX, |index| index as u64);
+            add(bytemuck::cast_slice(&[part.triangles.end as u64, texture]));
+            add(bytemuck::cast_slice(part.base_color.as_slice()));
+            add(bytemuck::cast_slice(part.alpha_cutoff.as_slice()));
+        }
+        for texture in &self.textures {
+            add(&texture.width().to_le_bytes());
+            add(texture.as_raw());
+        }
+        hasher.finalize().into()
+    }
+
+    /// The memory that the mesh's arrays and textures hold.
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(self.positions())
+            + size_of_val(self.triangles())
+            + self.colors().map_or(0, size_of_val)
+            + self.uvs().map_or(0, size_of_val)
+            + size_of_val(self.parts())
+            + self
+                .textures
+                .iter()
+                .map(|texture| texture.as_raw().len())
+                .sum::<usize>()
+    }
+}
+
+impl std::fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Mesh")
+            .field("format", &self.format)
+            .field("triangles", &self.triangles.len())
+            .field("area", &self.area)
+            .field("bounds", &self.bounds)
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}
