@@ -1,1 +1,29 @@
-//! Label sets and the texts of both prompt layers.
+//! Label sets, and the sentences that a CLIP model reads for each label.
+//!
+//! The *first layer* puts a label's wordings into templates. The *second layer* holds its
+//! descriptions, and distinctions that set it apart from a rival.
+//!
+//! ```
+//! use shapeclip_prompts::LabelSet;
+//!
+//! let set = LabelSet::from_names(["Desk", "table", "flux capacitor"])?;
+//! assert!(set.first_layer(0).iter().all(|text| text.contains("desk")));
+//! assert!(!set.distinctions(0, 1).is_empty());
+//! assert!(set.descriptions(2).is_empty());
+//! # Ok::<(), shapeclip_prompts::Error>(())
+//! ```
+
+mod builtin;
+mod error;
+mod file;
+mod label;
+mod look_up;
+mod plain_list;
+mod set;
+mod template;
+mod toml_file;
+mod words;
+
+pub use error::Error;
+pub use label::Label;
+pub use set::LabelSet;

@@ -1,0 +1,101 @@
+//! What can be wrong with labels and their files.
+
+use std::path::PathBuf;
+
+/// Why labels could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// The set would be empty.
+    #[error("there are no labels; give at least one, such as \"chair\"")]
+    NoLabels,
+    /// A label is empty or only white space.
+    #[error("a label is empty; remove it, or the stray comma beside it")]
+    EmptyLabel,
+    /// Two labels differ only in case or separators, or share an id.
+    #[error("{second:?} is the same label as {first:?}; remove or rename one of them")]
+    DuplicateLabel { first: String, second: String },
+    /// A label or sentence is longer than a model reads.
+    #[error("\"{start}…\" has {chars} characters; shorten it to {max_chars} or fewer")]
+    TooLong {
+        start: String,
+        chars: usize,
+        max_chars: usize,
+    },
+    /// A label or sentence holds nothing that a model could read.
+    #[error("{text:?} {problem}; write it in plain words")]
+    UnreadableText { text: String, problem: &'static str },
+    /// A template cannot be filled.
+    #[error("the template {template:?} {problem}; write it like \"a 3d model of {{a}} {{}}\"")]
+    BadTemplate {
+        template: String,
+        problem: &'static str,
+    },
+    /// No built-in set has this name.
+    #[error("there is no built-in label set {name:?}; choose from {}", crate::builtin::NAMES.join(", "))]
+    UnknownSet { name: String },
+    /// A label file is of a version that this one cannot read.
+    #[error(
+        "this label file is version {found}, and this shapeclip reads version {supported}; upgrade shapeclip"
+    )]
+    NewerVersion { found: u64, supported: u64 },
+    /// A label file is neither a plain list nor valid TOML of our format.
+    #[error("{problem}")]
+    BadFile { problem: String },
+    /// A file could not be read or written.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+    /// Another error, with the line where it was found.
+    #[error("line {line}: {cause}")]
+    AtLine { line: usize, cause: Box<Error> },
+    /// Another error, with the file where it was found.
+    #[error("{}: {cause}", path.display())]
+    InFile { path: PathBuf, cause: Box<Error> },
+}
+
+impl Error {
+    /// A stable name for the cause, for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoLabels => "no_labels",
+            Self::EmptyLabel => "empty_label",
+            Self::DuplicateLabel { .. } => "duplicate_label",
+            Self::TooLong { .. } => "label_too_long",
+            Self::UnreadableText { .. } => "unreadable_label",
+            Self::BadTemplate { .. } => "bad_template",
+            Self::UnknownSet { .. } => "unknown_label_set",
+            Self::NewerVersion { .. } => "newer_label_file",
+            Self::BadFile { .. } => "bad_label_file",
+            Self::Io { .. } => "label_file_io",
+            Self::AtLine { cause, .. } | Self::InFile { cause, .. } => cause.code(),
+        }
+    }
+
+    pub(crate) fn bad_file(problem: impl Into<String>) -> Self {
+        Self::BadFile {
+            problem: problem.into(),
+        }
+    }
+
+    pub(crate) fn at(self, line: impl Into<Option<usize>>) -> Self {
+        match line.into() {
+            Some(line) => Self::AtLine {
+                line,
+                cause: Box::new(self),
+            },
+            None => self,
+        }
+    }
+
+    pub(crate) fn in_file(self, path: impl Into<PathBuf>) -> Self {
+        Self::InFile {
+            path: path.into(),
+            cause: Box::new(self),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! From a label file's bytes to the reader for its format.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::look_up::Known;
+use crate::{Error, LabelSet, plain_list, toml_file};
+
+const MAX_FILE_MIB: u64 = 16;
+
+pub(crate) fn open(path: &Path, known: Known) -> Result<LabelSet, Error> {
+    let text = read_text(path)?;
+    let set = if is_toml(&text) {
+        toml_file::parse(&text).and_then(|contents| contents.into_set(known))
+    } else {
+        plain_list::read(&text).and_then(|drafts| LabelSet::from_drafts(drafts, known))
+    };
+    set.map_err(|error| error.in_file(path))
+}
+
+/// The file's text with `\n` line ends, from UTF-8, UTF-16 with a mark, or Windows-1252.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let max_bytes = MAX_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::Io {
+            action: "read",
+            path: path.to_owned(),
+            cause,
+        })?;
+    if bytes.len() as u64 > max_bytes {
+        let problem =
+            format!("this is over {MAX_FILE_MIB} MiB, too large for a label file; check the path");
+        return Err(Error::bad_file(problem).in_file(path));
+    }
+    let encoding = match str::from_utf8(&bytes) {
+        Ok(_) => encoding_rs::UTF_8,
+        Err(_) => encoding_rs::WINDOWS_1252,
+    };
+    // A byte order mark overrides the guess.
+    let (text, _, malformed) = encoding.decode(&bytes);
+    if malformed || text.contains('\0') {
+        let problem = "this is not a text file; save the labels as UTF-8 text or CSV, one a line";
+        return Err(Error::bad_file(problem).in_file(path));
+    }
+    let text = text.trim_end_matches('\u{1a}');
+    Ok(text
+        .replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}
+
+/// Whether some line is a table header or sets one of our keys.
+pub(crate) fn is_toml(text: &str) -> bool {
+    const KEYS: [&str; 5] = ["version", "templates", "label", "labels", "name"];
+    text.lines().any(|line| {
+        let key = line
+            .split_once('=')
+            .map(|(key, _)| key.trim().trim_matches('"').to_lowercase());
+        line.trim_start().starts_with("[[") || key.is_some_and(|key| KEYS.contains(&key.as_str()))
+    })
+}
+
+/// Finds the line of a byte in a text.
+pub(crate) struct Lines {
+    break_offsets: Vec<usize>,
+}
+
+impl Lines {
+    pub fn of(text: &str) -> Self {
+        Self {
+            break_offsets: text.match_indices('\n').map(|(offset, _)| offset).collect(),
+        }
+    }
+
+    pub fn number_at(&self, byte_offset: usize) -> usize {
+        1 + self
+            .break_offsets
+            .partition_point(|&offset| offset < byte_offset)
+    }
+}

@@ -1,0 +1,92 @@
+//! One class, with its names and its second layer.
+
+use crate::{Error, words};
+
+/// One class that a shape can be given.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Label {
+    pub(crate) name: String,
+    pub(crate) id: Option<String>,
+    /// Stands for the name in the first layer.
+    pub(crate) wording: Option<String>,
+    pub(crate) synonyms: Vec<String>,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) descriptions: Vec<String>,
+    pub(crate) distinctions: Vec<Distinction>,
+    /// The keys by which distinctions refer to this label: its own and those it borrowed from.
+    pub(crate) identities: Vec<String>,
+}
+
+/// A caption that sets its label apart from some rivals.
+#[derive(Clone, Debug)]
+pub(crate) struct Distinction {
+    pub rival_keys: Vec<String>,
+    pub text: String,
+}
+
+impl Distinction {
+    pub fn applies_to(&self, rival: &Label) -> bool {
+        self.rival_keys
+            .iter()
+            .any(|key| rival.identities.contains(key))
+    }
+}
+
+impl Label {
+    pub(crate) fn new(name: &str) -> Result<Self, Error> {
+        if words::trimmed(name).is_empty() {
+            return Err(Error::EmptyLabel);
+        }
+        let name = words::checked(name, words::MAX_NAME_CHARS)?;
+        Ok(Self {
+            identities: vec![words::key(&name)],
+            name,
+            id: None,
+            wording: None,
+            synonyms: Vec::new(),
+            aliases: Vec::new(),
+            descriptions: Vec::new(),
+            distinctions: Vec::new(),
+        })
+    }
+
+    /// The name as it was given, without the space around it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The class's id in a data set, such as a WordNet synset offset.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// Other names that go into the first layer too.
+    pub fn synonyms(&self) -> &[String] {
+        &self.synonyms
+    }
+
+    /// Other names that find this label, and that the model never reads.
+    pub fn aliases(&self) -> &[String] {
+        &self.aliases
+    }
+
+    pub(crate) fn key(&self) -> &str {
+        &self.identities[0]
+    }
+
+    pub(crate) fn other_names(&self) -> impl Iterator<Item = &String> {
+        self.wording
+            .iter()
+            .chain(&self.synonyms)
+            .chain(&self.aliases)
+    }
+
+    /// What fills the templates: the name or its wording, then the synonyms.
+    pub(crate) fn wordings(&self) -> impl Iterator<Item = String> {
+        let first = self.wording.as_ref().unwrap_or(&self.name);
+        std::iter::once(first)
+            .chain(&self.synonyms)
+            .map(|name| words::spoken(name))
+    }
+}

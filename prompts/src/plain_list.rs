@@ -1,0 +1,195 @@
+//! A list of labels as people type it, or save it from a spreadsheet.
+
+use crate::file::Lines;
+use crate::look_up::Draft;
+use crate::{Error, words};
+
+/// Column headings that mark the labels, the most telling first.
+const HEADINGS: [&str; 13] = [
+    "labelname",
+    "classname",
+    "categoryname",
+    "label",
+    "labels",
+    "class",
+    "classes",
+    "name",
+    "names",
+    "category",
+    "categories",
+    "labelnames",
+    "classnames",
+];
+
+struct Row {
+    line: usize,
+    cells: Vec<String>,
+    follows_gap: bool,
+}
+
+impl Row {
+    fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells
+            .iter()
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
+    }
+
+    fn is_wide(&self) -> bool {
+        self.filled().count() > 1
+    }
+}
+
+pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
+    let text = text
+        .split('\n')
+        .map(without_comment)
+        .collect::<Vec<_>>()
+        .join("\n");
+    if text.trim_start().starts_with(['[', '{', '<']) {
+        return Err(Error::bad_file(
+            "this looks like JSON or markup; write one label a line, or a TOML label file",
+        ));
+    }
+    let mut rows = rows_split_at(&text, b',')?;
+    for delimiter in [b';', b'\t'] {
+        let other = rows_split_at(&text, delimiter)?;
+        let split_count = |rows: &[Row]| rows.iter().filter(|row| row.cells.len() > 1).count();
+        if split_count(&other) >= split_count(&rows).max(1) {
+            rows = other;
+        }
+    }
+    // "Furniture:" introduces labels.
+    rows.retain(|row| row.is_wide() || !row.filled().all(|cell| cell.ends_with(':')));
+
+    let names = match (header(&rows), &rows[..]) {
+        (Some((header_index, column)), _) => column_below(&rows[header_index..], column)?,
+        (None, [only]) => only.filled().map(|cell| (only.line, cell)).collect(),
+        (None, _) => rows.iter().map(only_label).collect::<Result<_, _>>()?,
+    };
+    names
+        .into_iter()
+        .map(|(line, name)| Draft::named(without_bullet(name), Some(line)))
+        .collect()
+}
+
+/// Blanks `# comments` (but "#10 screw" is a label) and Excel's `sep=;` line.
+fn without_comment(line: &str) -> &str {
+    let text = words::trimmed(line);
+    let is_comment = text
+        .strip_prefix('#')
+        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c)));
+    if is_comment || text.starts_with("sep=") {
+        ""
+    } else {
+        line
+    }
+}
+
+fn rows_split_at(text: &str, delimiter: u8) -> Result<Vec<Row>, Error> {
+    let lines = Lines::of(text);
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter);
+    let mut rows: Vec<Row> = Vec::new();
+    for record in builder.from_reader(text.as_bytes()).records() {
+        let record = record.map_err(|error| Error::bad_file(error.to_string()))?;
+        // A record's position includes the blank lines before it.
+        let start = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let blank_lines = text
+            .bytes()
+            .skip(start)
+            .take_while(|&byte| byte == b'\n')
+            .count();
+        let line = lines.number_at(start + blank_lines);
+        let row = Row {
+            line,
+            cells: record
+                .iter()
+                .map(|cell| without_quotes(cell).to_owned())
+                .collect(),
+            follows_gap: rows.last().is_none_or(|last| last.line + 1 < line),
+        };
+        if row.filled().next().is_some() {
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}
+
+/// The header's row and the labels' column. Rows above a header are a title.
+fn header(rows: &[Row]) -> Option<(usize, usize)> {
+    const MAX_TITLE_ROWS: usize = 3;
+    rows.iter()
+        .take(MAX_TITLE_ROWS + 1)
+        .enumerate()
+        .find_map(|(index, row)| {
+            let column = HEADINGS.iter().find_map(|heading| {
+                row.cells
+                    .iter()
+                    .position(|cell| words::key(cell) == *heading)
+            })?;
+            let stands_out =
+                row.follows_gap || (row.is_wide() && !rows[..index].iter().any(Row::is_wide));
+            let is_list_on_one_line = rows.len() == 1 && row.is_wide();
+            (stands_out && !is_list_on_one_line).then_some((index, column))
+        })
+}
+
+fn column_below(table: &[Row], column: usize) -> Result<Vec<(usize, &str)>, Error> {
+    let width = table[0].cells.len();
+    let cells = table[1..].iter().map(|row| {
+        if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+            let problem = "this row has more cells than the header; put quotes around a label that holds a comma";
+            return Err(Error::bad_file(problem).at(row.line));
+        }
+        Ok((row.line, row.cells.get(column).map_or("", String::as_str)))
+    });
+    cells.collect()
+}
+
+/// The row's one label; numbers beside it are taken for ids or counts.
+fn only_label(row: &Row) -> Result<(usize, &str), Error> {
+    let is_number = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+    let mut texts = row
+        .filled()
+        .filter(|cell| !row.is_wide() || !is_number(cell));
+    match (texts.next(), texts.next()) {
+        (Some(label), None) => Ok((row.line, label)),
+        _ => Err(Error::bad_file(
+            "this line has several cells, so the label is unclear; write one label a line, put \
+             quotes around a label that holds a comma, or head the labels' column \"label\"",
+        )
+        .at(row.line)),
+    }
+}
+
+/// Removes the quotes that CSV leaves: curly or single ones, and those after a space.
+fn without_quotes(cell: &str) -> &str {
+    let cell = words::trimmed(cell);
+    let inside = |(open, close): (char, char)| cell.strip_prefix(open)?.strip_suffix(close);
+    let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+    quotes
+        .into_iter()
+        .find_map(inside)
+        .map_or(cell, words::trimmed)
+}
+
+/// Removes a leading "- ", "* ", "• ", "1. " or "1) ".
+fn without_bullet(name: &str) -> &str {
+    let Some((mark, rest)) = name.split_once(char::is_whitespace) else {
+        return name;
+    };
+    let is_numbered = mark
+        .strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u32>().is_ok());
+    if is_numbered || ["-", "*", "•", "–"].contains(&mark) {
+        without_quotes(rest)
+    } else {
+        name
+    }
+}

@@ -1,0 +1,41 @@
+//! First-layer sentences with a gap for the label.
+
+use crate::{Error, words};
+
+const LABEL_GAP: &str = "{}";
+const ARTICLE_GAP: &str = "{a} ";
+
+/// The trimmed template, if it can be filled.
+pub(crate) fn checked(template: &str) -> Result<String, Error> {
+    let template = words::trimmed(template);
+    let problem = if !template.contains(LABEL_GAP) {
+        "has no {} for the label"
+    } else if template
+        .replace(ARTICLE_GAP, "")
+        .replace(LABEL_GAP, "")
+        .contains(['{', '}'])
+    {
+        "has braces other than {} and {a} before a word"
+    } else {
+        words::checked(&fill(template, "thing"), words::MAX_SENTENCE_CHARS)?;
+        return Ok(template.to_owned());
+    };
+    Err(Error::BadTemplate {
+        template: template.to_owned(),
+        problem,
+    })
+}
+
+/// Puts `wording` in place of `{}`, and "a" or "an" in place of `{a}`.
+pub(crate) fn fill(template: &str, wording: &str) -> String {
+    let mut sentence = String::new();
+    // Splitting first keeps braces inside the wording as they are.
+    for (position, part) in template.split(ARTICLE_GAP).enumerate() {
+        let part = part.replace(LABEL_GAP, wording);
+        if position > 0 {
+            sentence.push_str(words::article(&part));
+        }
+        sentence.push_str(&part);
+    }
+    sentence
+}

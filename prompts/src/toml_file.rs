@@ -1,0 +1,275 @@
+//! The versioned TOML label file, read and written.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use serde::Deserialize;
+use serde_spanned::Spanned;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
+
+use crate::file::Lines;
+use crate::label::Distinction;
+use crate::look_up::{Borrows, Draft, Known};
+use crate::words::{self, MAX_NAME_CHARS, MAX_SENTENCE_CHARS};
+use crate::{Error, Label, LabelSet, template};
+
+const VERSION: u64 = 1;
+
+type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<Spanned<u64>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FileV1 {
+    #[serde(rename = "version")]
+    _version: u64,
+    #[serde(default)]
+    templates: Vec<Text>,
+    #[serde(default)]
+    label: Vec<LabelV1>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[label]] table with a name")]
+struct LabelV1 {
+    name: Text,
+    id: Option<Text>,
+    like: Option<Text>,
+    wording: Option<Text>,
+    #[serde(default)]
+    synonyms: Vec<Text>,
+    #[serde(default)]
+    aliases: Vec<Text>,
+    descriptions: Option<Vec<Text>>,
+    #[serde(default)]
+    distinctions: Vec<DistinctionV1>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "{ from = [\"rival\"], text = \"caption\" }"
+)]
+struct DistinctionV1 {
+    from: Vec<Text>,
+    text: Text,
+}
+
+/// What one or more label files say.
+#[derive(Default)]
+pub(crate) struct Contents {
+    templates: Vec<String>,
+    drafts: Vec<Draft>,
+    /// Every rival that a distinction names, with its line.
+    rivals: Vec<(String, usize)>,
+}
+
+impl FromIterator<Self> for Contents {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let mut whole = Self::default();
+        for part in parts {
+            whole.templates.extend(part.templates);
+            whole.drafts.extend(part.drafts);
+            whole.rivals.extend(part.rivals);
+        }
+        whole
+    }
+}
+
+impl Contents {
+    pub fn into_set(mut self, known: Known) -> Result<LabelSet, Error> {
+        let mut rival_keys: HashMap<String, String> = HashMap::new();
+        for Draft { label, .. } in &self.drafts {
+            rival_keys.insert(label.key().to_owned(), label.key().to_owned());
+        }
+        for Draft { label, .. } in &self.drafts {
+            for name in label.other_names() {
+                rival_keys
+                    .entry(words::key(name))
+                    .or_insert_with(|| label.key().to_owned());
+            }
+        }
+        for (name, line) in &self.rivals {
+            if let Entry::Vacant(slot) = rival_keys.entry(words::key(name)) {
+                // Known rivals may be absent, so that labels can be deleted from an exported set.
+                let (entry, _) = (known.find)(name).ok_or_else(|| {
+                    let problem = format!(
+                        "the rival {name:?} is not a label of this file; correct or remove it"
+                    );
+                    Error::bad_file(problem).at(*line)
+                })?;
+                slot.insert(entry.key().to_owned());
+            }
+        }
+        let distinctions = self
+            .drafts
+            .iter_mut()
+            .flat_map(|draft| &mut draft.label.distinctions);
+        for key in distinctions.flat_map(|distinction| &mut distinction.rival_keys) {
+            key.clone_from(&rival_keys[key]);
+        }
+
+        let set = LabelSet::from_drafts(self.drafts, known)?;
+        if self.templates.is_empty() {
+            Ok(set)
+        } else {
+            set.with_templates(self.templates)
+        }
+    }
+}
+
+pub(crate) fn parse(text: &str) -> Result<Contents, Error> {
+    let lines = Lines::of(text);
+    let line_of = |text: &Text| lines.number_at(text.span().start);
+    let syntax_error = |error: toml_edit::de::Error| {
+        let line = error.span().map(|span| lines.number_at(span.start));
+        let line_text = line.and_then(|line| text.lines().nth(line - 1));
+        let curly = line_text.is_some_and(|text| text.contains(['“', '”']));
+        let hint = if curly {
+            "; write straight quotes (\") in place of curly ones"
+        } else {
+            ""
+        };
+        Error::bad_file(format!("{}{hint}", error.message().trim())).at(line)
+    };
+
+    // The version is read alone first: a newer file may hold keys that are unknown here.
+    let Versioned { version } = toml_edit::de::from_str(text).map_err(syntax_error)?;
+    match version.map(|found| (*found.get_ref(), lines.number_at(found.span().start))) {
+        Some((VERSION, _)) => {}
+        Some((found, line)) if found > VERSION => {
+            return Err(Error::NewerVersion {
+                found,
+                supported: VERSION,
+            }
+            .at(line));
+        }
+        _ => {
+            return Err(Error::bad_file(format!(
+                "a TOML label file must start with `version = {VERSION}`"
+            ))
+            .at(1));
+        }
+    }
+
+    let file: FileV1 = toml_edit::de::from_str(text).map_err(syntax_error)?;
+    let mut contents = Contents::default();
+    for text in &file.templates {
+        contents
+            .templates
+            .push(template::checked(text.get_ref()).map_err(|error| error.at(line_of(text)))?);
+    }
+    for entry in &file.label {
+        contents.drafts.push(draft(entry, line_of)?);
+        let rivals = entry
+            .distinctions
+            .iter()
+            .flat_map(|distinction| &distinction.from);
+        contents
+            .rivals
+            .extend(rivals.map(|rival| (rival.get_ref().clone(), line_of(rival))));
+    }
+    Ok(contents)
+}
+
+fn draft(entry: &LabelV1, line_of: impl Fn(&Text) -> usize) -> Result<Draft, Error> {
+    let checked = |text: &Text, max_chars| {
+        words::checked(text.get_ref(), max_chars).map_err(|error| error.at(line_of(text)))
+    };
+    let name = |text| checked(text, MAX_NAME_CHARS);
+    let sentence = |text| checked(text, MAX_SENTENCE_CHARS);
+
+    let mut draft = Draft::named(entry.name.get_ref(), Some(line_of(&entry.name)))?;
+    let label = &mut draft.label;
+    label.id = entry.id.as_ref().map(name).transpose()?;
+    label.wording = entry.wording.as_ref().map(name).transpose()?;
+    label.synonyms = entry.synonyms.iter().map(name).collect::<Result<_, _>>()?;
+    label.aliases = entry.aliases.iter().map(name).collect::<Result<_, _>>()?;
+    label.descriptions = entry
+        .descriptions
+        .iter()
+        .flatten()
+        .map(sentence)
+        .collect::<Result<_, _>>()?;
+    for distinction in &entry.distinctions {
+        let rival_keys = distinction
+            .from
+            .iter()
+            .map(|rival| words::key(rival.get_ref()))
+            .collect();
+        label.distinctions.push(Distinction {
+            rival_keys,
+            text: sentence(&distinction.text)?,
+        });
+    }
+    if let Some(like) = &entry.like {
+        draft.borrows = Borrows::Like(name(like)?);
+    } else if entry.descriptions.is_some() {
+        draft.borrows = Borrows::Nothing;
+    }
+    Ok(draft)
+}
+
+pub(crate) fn write(set: &LabelSet) -> DocumentMut {
+    let mut document = DocumentMut::new();
+    document["version"] = value(VERSION.cast_signed());
+    document["templates"] = one_a_line(set.templates());
+    let tables = set.labels().iter().map(|label| label_table(set, label));
+    document["label"] = Item::ArrayOfTables(tables.collect::<ArrayOfTables>());
+    document
+}
+
+pub(crate) fn label_table(set: &LabelSet, label: &Label) -> Table {
+    let mut table = Table::new();
+    table["name"] = value(&label.name);
+    for (key, text) in [("id", &label.id), ("wording", &label.wording)] {
+        if let Some(text) = text {
+            table[key] = value(text);
+        }
+    }
+    for (key, names) in [("synonyms", &label.synonyms), ("aliases", &label.aliases)] {
+        if !names.is_empty() {
+            table[key] = value(Array::from_iter(names));
+        }
+    }
+    // Written even when empty, which keeps the label from being looked up.
+    table["descriptions"] = one_a_line(&label.descriptions);
+    let distinctions: Vec<InlineTable> = label
+        .distinctions
+        .iter()
+        .filter_map(|distinction| {
+            let others = set
+                .labels()
+                .iter()
+                .filter(|other| other.key() != label.key());
+            let rivals = others.filter(|other| distinction.applies_to(other));
+            let names: Vec<&str> = rivals.map(Label::name).collect();
+            (!names.is_empty()).then(|| distinction_table(&names, &distinction.text))
+        })
+        .collect();
+    if !distinctions.is_empty() {
+        table["distinctions"] = one_a_line(distinctions);
+    }
+    table
+}
+
+pub(crate) fn distinction_table(rivals: &[&str], text: &str) -> InlineTable {
+    let from = Array::from_iter(rivals.iter().copied());
+    InlineTable::from_iter([("from", Value::from(from)), ("text", Value::from(text))])
+}
+
+pub(crate) fn one_a_line(values: impl IntoIterator<Item = impl Into<Value>>) -> Item {
+    let mut array: Array = values
+        .into_iter()
+        .map(|item| item.into().decorated("\n  ", ""))
+        .collect();
+    if !array.is_empty() {
+        array.set_trailing_comma(true);
+        array.set_trailing("\n");
+    }
+    value(array)
+}

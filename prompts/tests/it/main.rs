@@ -1,0 +1,27 @@
+//! Tests of the public interface.
+
+mod builtin;
+mod files;
+mod names;
+
+use shapeclip_prompts::LabelSet;
+
+fn names_of(set: &LabelSet) -> Vec<&str> {
+    set.labels().iter().map(|label| label.name()).collect()
+}
+
+/// Fails with every complaint at once.
+#[track_caller]
+fn assert_none(complaints: impl IntoIterator<Item = String>) {
+    let complaints: Vec<String> = complaints.into_iter().collect();
+    assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
+}
+
+/// A complaint, unless `found` is as expected.
+fn differs<T: PartialEq<U> + std::fmt::Debug, U: std::fmt::Debug>(
+    case: impl std::fmt::Debug,
+    found: T,
+    expected: U,
+) -> Option<String> {
+    (found != expected).then(|| format!("{case:?}: found {found:?}, expected {expected:?}"))
+}
