@@ -1,1 +1,45 @@
-//! Embeds images and texts with a CLIP-family model.
+//! Embeds images and texts with a CLIP-family model, through ONNX Runtime.
+//!
+//! Every run holds one picture or one text, so no embedding depends on its neighbours.
+//!
+//! ```no_run
+//! use shapeclip_clip::{ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let model = Model::open(shapeclip_models::DEFAULT_MODEL, &|_| {})?;
+//! let interrupt = Interrupt::new();
+//! let texts = ["a chair".to_owned(), "a lamp".to_owned()];
+//! let texts = TextEncoder::new(&model).embed(&texts, TextCache::Disk, &interrupt)?;
+//! let mut encoder = ImageTower::load(&model, Precision::Int8, &|_| {})?.session(2)?;
+//! let view = encoder.embed(&image::open("view.png")?.to_rgb8(), &interrupt)?;
+//! println!("cosines: {}", texts.dot(&ndarray::aview1(&view)));
+//! # Ok(())
+//! # }
+//! ```
+
+mod error;
+mod image_tower;
+mod interrupt;
+mod runtime;
+mod session;
+mod text_cache;
+mod text_encoder;
+mod tokenizer;
+
+pub use error::Error;
+pub use image_tower::{ImageEncoder, ImageTower};
+pub use interrupt::Interrupt;
+pub use runtime::{RuntimeInfo, runtime_info};
+pub use shapeclip_models::{Model, Precision, Progress};
+pub use text_cache::TextCache;
+pub use text_encoder::TextEncoder;
+
+/// The result of everything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Nothing that this crate guards with a lock can be left half updated by a panic.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,1 +1,34 @@
-//! Turns a model's name or folder into verified local ONNX files.
+//! Turns a model's name or folder into verified local ONNX files, and finds ONNX Runtime.
+//!
+//! [`Model::open`] downloads and checks a checkpoint, and [`Model::image_graph`] and
+//! [`Model::text_graph`] write its towers the first time that each is asked for. The crate prints
+//! nothing: slow steps report [`Progress`].
+
+mod cache;
+mod config;
+mod digest;
+mod error;
+mod graph;
+mod hub;
+mod layout;
+mod manage;
+mod model;
+mod pinned;
+mod progress;
+mod runtime;
+mod store;
+mod weights;
+
+pub use cache::{cache_dir, write_atomically};
+pub use config::{Family, ImageInput, TextInput};
+pub use error::Error;
+pub use graph::{Graph, Precision};
+pub use manage::{CachedModel, FileCheck, FileState};
+pub use model::Model;
+pub use pinned::DEFAULT_MODEL;
+pub use progress::Progress;
+pub use runtime::{RUNTIME_VERSION, find_runtime};
+pub use store::Store;
+
+/// The result of everything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

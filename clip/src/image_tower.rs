@@ -1,0 +1,97 @@
+use image::RgbImage;
+use ort::value::{Tensor, TensorElementType};
+use shapeclip_models::{Graph, ImageInput};
+
+use crate::runtime::{Runtime, runtime};
+use crate::session::{Interface, TowerSession};
+use crate::{Error, Interrupt, Model, Precision, Progress, Result};
+
+const INTERFACE: Interface = Interface {
+    inputs: &[("pixel_values", TensorElementType::Float32)],
+    output: "image_embeds",
+};
+
+/// A model's image tower, from which each worker takes its own [`ImageEncoder`].
+#[derive(Clone)]
+pub struct ImageTower {
+    model: Model,
+    graph: Graph,
+    runtime: &'static Runtime,
+}
+
+impl ImageTower {
+    /// Loads ONNX Runtime, and writes the tower's graph unless it is cached.
+    pub fn load(model: &Model, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Self> {
+        let runtime = runtime(progress)?;
+        Ok(Self {
+            model: model.clone(),
+            graph: model.image_graph(precision, progress)?,
+            runtime,
+        })
+    }
+
+    /// Changes whenever the embeddings would. It is fit for a file name.
+    pub fn id(&self) -> &str {
+        &self.graph.id
+    }
+
+    /// What the tower really computes in, which is float32 for every model but the default one.
+    pub fn precision(&self) -> Precision {
+        self.graph.precision
+    }
+
+    /// An encoder that works on `threads` threads, the caller's included. The number does not
+    /// change its results.
+    pub fn session(&self, threads: usize) -> Result<ImageEncoder> {
+        let session = TowerSession::load(
+            self.runtime,
+            &self.model,
+            &self.graph.path,
+            &INTERFACE,
+            threads,
+        )?;
+        Ok(ImageEncoder {
+            session,
+            tower: self.clone(),
+        })
+    }
+}
+
+/// Embeds one picture at a time.
+pub struct ImageEncoder {
+    session: TowerSession,
+    tower: ImageTower,
+}
+
+impl ImageEncoder {
+    /// The unit-length embedding of a picture that is [`Model::image_size`] pixels square.
+    pub fn embed(&mut self, image: &RgbImage, interrupt: &Interrupt) -> Result<Vec<f32>> {
+        let input = self.tower.model.image_input();
+        let (width, height) = image.dimensions();
+        if (width, height) != (input.size_px, input.size_px) {
+            return Err(Error::ImageSize {
+                width,
+                height,
+                expected: input.size_px,
+            });
+        }
+        let shape = [1, 3, height as usize, width as usize];
+        let pixels = Tensor::from_array((shape, normalised_planes(image, input)))
+            .map_err(Error::inference)?;
+        let inputs = vec![("pixel_values", pixels.into())];
+        self.session.embed(inputs, interrupt)
+    }
+}
+
+fn normalised_planes(image: &RgbImage, input: &ImageInput) -> Vec<f32> {
+    let mut planes = Vec::with_capacity(image.len());
+    for channel in 0..3 {
+        let (mean, std) = (input.mean[channel], input.std[channel]);
+        planes.extend(
+            image
+                .pixels()
+                .map(|pixel| (f32::from(pixel[channel]) * input.rescale - mean) / std),
+        );
+    }
+    planes
+}

@@ -1,0 +1,131 @@
+//! One loaded tower, whether it was written here or exported by other tools.
+
+use std::path::Path;
+
+use ort::session::builder::GraphOptimizationLevel;
+use ort::session::{Session, SessionInputValue};
+use ort::value::{Outlet, TensorElementType};
+use shapeclip_models::Family;
+
+use crate::runtime::Runtime;
+use crate::{Error, Interrupt, Model, Result};
+
+pub(crate) type Inputs = Vec<(&'static str, SessionInputValue<'static>)>;
+
+/// The names by which a kind of tower is known.
+pub(crate) struct Interface {
+    /// The first one is required.
+    pub(crate) inputs: &'static [(&'static str, TensorElementType)],
+    pub(crate) output: &'static str,
+}
+
+pub(crate) struct TowerSession {
+    session: Session,
+    output: &'static str,
+    embedding_size: usize,
+}
+
+impl TowerSession {
+    pub(crate) fn load(
+        runtime: &Runtime,
+        model: &Model,
+        path: &Path,
+        interface: &Interface,
+        threads: usize,
+    ) -> Result<Self> {
+        let load = || -> ort::Result<Session> {
+            Session::builder(&runtime.environment)?
+                .with_optimization_level(GraphOptimizationLevel::Level2)?
+                .with_intra_threads(threads.max(1))?
+                // The software renderer needs the cores that a spinning thread would hold.
+                .with_intra_op_spinning(false)?
+                .commit_from_file(path)
+        };
+        let session = load().map_err(|error| Error::bad_file(path, error))?;
+
+        let is_known = |input: &Outlet| {
+            let mut known = interface.inputs.iter();
+            known.any(|&(name, kind)| {
+                input.name() == name && input.dtype().tensor_type() == Some(kind)
+            })
+        };
+        let (required, kind) = interface.inputs[0];
+        if !session.inputs().iter().all(is_known) || find(session.inputs(), required).is_none() {
+            let reason = format!(
+                "it takes {}, and a tower takes `{required}` ({kind})",
+                list(session.inputs())
+            );
+            return Err(Error::bad_file(path, reason));
+        }
+        // SigLIP's pooled output is its embedding. CLIP's still lacks the projection.
+        let pooled = (model.family() == Family::Siglip).then_some("pooler_output");
+        let output = std::iter::once(interface.output)
+            .chain(pooled)
+            .find(|name| find(session.outputs(), name).is_some());
+        let Some(output) = output else {
+            let reason = format!(
+                "it gives {} but not `{}`; export the tower with its projection",
+                list(session.outputs()),
+                interface.output
+            );
+            return Err(Error::bad_file(path, reason));
+        };
+        Ok(Self {
+            session,
+            output,
+            embedding_size: model.embedding_size(),
+        })
+    }
+
+    pub(crate) fn takes(&self, input: &str) -> bool {
+        find(self.session.inputs(), input).is_some()
+    }
+
+    /// The last side of an input, if the graph fixes it.
+    pub(crate) fn fixed_length(&self, input: &str) -> Option<usize> {
+        let shape = find(self.session.inputs(), input)?.dtype().tensor_shape()?;
+        usize::try_from(*shape.last()?).ok()
+    }
+
+    /// Runs the tower and scales its output to unit length.
+    pub(crate) fn embed(&mut self, inputs: Inputs, interrupt: &Interrupt) -> Result<Vec<f32>> {
+        let options = interrupt.run_options()?;
+        let outputs = self
+            .session
+            .run_with_options(inputs, &*options)
+            .map_err(|error| {
+                interrupt
+                    .check()
+                    .err()
+                    .unwrap_or_else(|| Error::inference(error))
+            })?;
+        let (_, values) = outputs[self.output]
+            .try_extract_tensor::<f32>()
+            .map_err(Error::inference)?;
+        if values.len() != self.embedding_size {
+            let (actual, expected) = (values.len(), self.embedding_size);
+            return Err(Error::inference(format!(
+                "it gave {actual} numbers, but its config.json implies {expected}"
+            )));
+        }
+        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+        if !length.is_normal() {
+            return Err(Error::inference(format!(
+                "it gave an embedding of length {length}"
+            )));
+        }
+        Ok(values.iter().map(|value| value / length).collect())
+    }
+}
+
+fn find<'a>(outlets: &'a [Outlet], name: &str) -> Option<&'a Outlet> {
+    outlets.iter().find(|outlet| outlet.name() == name)
+}
+
+fn list(outlets: &[Outlet]) -> String {
+    let describe = |outlet: &Outlet| match outlet.dtype().tensor_type() {
+        Some(kind) => format!("`{}` ({kind})", outlet.name()),
+        None => format!("`{}`", outlet.name()),
+    };
+    outlets.iter().map(describe).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,210 @@
+//! A model's towers as ONNX files in the cache, each built when it is first needed.
+//!
+//! A graph is three files: the nodes, the weights, and a manifest with the checksums of both. The
+//! manifest is written last, and nothing is used unless it matches.
+
+mod image;
+mod layers;
+mod matrix;
+mod proto;
+mod text;
+mod writer;
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::cache::{entries, file_name, lock, with_suffix};
+use crate::digest::{Digests, is_hex, short_id};
+use crate::layout::Towers;
+use crate::progress::Report;
+use crate::weights::Weights;
+use crate::{Error, Model, Progress, Result, write_atomically};
+use writer::GraphWriter;
+
+/// The folder of notes on which model folders a set of graphs has served.
+pub(crate) const SOURCES: &str = "sources";
+
+/// How the image tower computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Precision {
+    /// The checkpoint as it is.
+    Float32,
+    /// Integer products, and background patches merged after the first layers.
+    Int8,
+    /// Like `Int8`, with more patches merged, and sooner: faster, and further from float32.
+    Int8Fast,
+}
+
+impl Precision {
+    pub(crate) const ALL: [Self; 3] = [Self::Float32, Self::Int8, Self::Int8Fast];
+
+    /// `float32`, `int8` or `int8-fast`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Float32 => "float32",
+            Self::Int8 => "int8",
+            Self::Int8Fast => "int8-fast",
+        }
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// One tower as an ONNX file. An image tower takes `pixel_values`, and a text tower `input_ids`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Graph {
+    /// The `.onnx` file.
+    pub path: PathBuf,
+    /// Changes whenever the tower's output would.
+    pub id: String,
+    /// What the graph really computes in.
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Tower {
+    Image(Precision),
+    Text,
+}
+
+impl Tower {
+    fn precision(self) -> Precision {
+        match self {
+            Self::Image(precision) => precision,
+            Self::Text => Precision::Float32,
+        }
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Image(precision) => format!("image-{precision}"),
+            Self::Text => "text-float32".to_owned(),
+        }
+    }
+
+    /// Raise a number whenever that graph's output changes: cached graphs and embeddings go by it.
+    fn version(self) -> String {
+        match self {
+            Self::Text | Self::Image(Precision::Float32) => "1".to_owned(),
+            Self::Image(_) => "0".to_owned(),
+        }
+    }
+}
+
+pub(crate) fn provide(model: &Model, tower: Tower, progress: Report) -> Result<Graph> {
+    let stem = format!("{}-v{}", tower.name(), tower.version());
+    note_source(model);
+    let path = match (&model.layout().towers, tower) {
+        (Towers::Export { image, .. }, Tower::Image(_)) => model.dir().join(image),
+        (Towers::Export { text, .. }, Tower::Text) => model.dir().join(text),
+        (Towers::Checkpoint(shards), _) => {
+            let path = model.derived_dir().join(format!("{stem}.onnx"));
+            let manifest = path.with_extension("sha256");
+            if !is_intact(&manifest, &model.digests()) {
+                let _lock = lock(&path.with_extension("lock"), &tower.name(), progress)?;
+                if !is_intact(&manifest, &model.digests()) {
+                    progress(Progress::BuildGraph {
+                        graph: &tower.name(),
+                    });
+                    build(model, shards, tower, &path, &manifest)?;
+                }
+            }
+            path
+        }
+    };
+    Ok(Graph {
+        path,
+        id: format!("{}-{stem}", model.id()),
+        precision: tower.precision(),
+    })
+}
+
+/// Lets `list` and `remove` find what was made from a model without reading the model.
+fn note_source(model: &Model) {
+    let Ok(source) = model.dir().canonicalize() else {
+        return;
+    };
+    let source = source.to_string_lossy();
+    let note = model
+        .derived_dir()
+        .join(SOURCES)
+        .join(short_id([source.as_ref()]));
+    if !note.exists() {
+        // A read-only cache still has to work.
+        let _ = write_atomically(&note, source.as_bytes());
+    }
+}
+
+fn build(
+    model: &Model,
+    shards: &[String],
+    tower: Tower,
+    path: &Path,
+    manifest: &Path,
+) -> Result<()> {
+    let weights = Weights::open(shards.iter().map(|shard| model.dir().join(shard)))?;
+    let data = with_suffix(path, "_data");
+    let partial = with_suffix(&data, ".incomplete");
+    let write = || {
+        let mut graph = GraphWriter::create(&partial, file_name(&data))?;
+        match tower {
+            Tower::Image(precision) => image::write(&mut graph, model, &weights, precision)?,
+            Tower::Text => text::write(&mut graph, model, &weights)?,
+        }
+        let nodes = graph.finish(&tower.name())?;
+        fs::rename(&partial, &data).map_err(Error::writing(&data))?;
+        write_atomically(path, &nodes)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&partial)))?;
+
+    let mut lines = String::new();
+    for file in [path, &data] {
+        let checksum = model.digests().sha256(file).map_err(Error::reading(file))?;
+        lines += &format!("{checksum}  {}\n", file_name(file));
+    }
+    write_atomically(manifest, lines.as_bytes())
+}
+
+fn is_intact(manifest: &Path, digests: &Digests) -> bool {
+    read_manifest(manifest)
+        .is_some_and(|files| files.iter().all(|(path, sum)| digests.matches(sum, path)))
+}
+
+/// A graph's two files with their checksums. The format is that of `sha256sum`.
+pub(crate) fn read_manifest(manifest: &Path) -> Option<Vec<(PathBuf, String)>> {
+    let text = fs::read_to_string(manifest).ok()?;
+    let files = text.lines().map(|line| {
+        let (checksum, name) = line
+            .split_once("  ")
+            .filter(|(checksum, _)| is_hex(checksum, 64))?;
+        Some((manifest.with_file_name(name), checksum.to_owned()))
+    });
+    files
+        .collect::<Option<Vec<_>>>()
+        .filter(|files| files.len() == 2)
+}
+
+pub(crate) fn manifests_in(dir: &Path) -> Vec<PathBuf> {
+    let mut files = entries(dir);
+    files.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "sha256")
+    });
+    files
+}
+
+/// The graph's name without its version.
+pub(crate) fn name_of(manifest: &Path) -> String {
+    let name = file_name(manifest);
+    name.rsplit_once("-v")
+        .map_or(name.as_str(), |(name, _)| name)
+        .to_owned()
+}

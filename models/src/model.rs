@@ -1,0 +1,189 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::digest::{Digests, short_id};
+use crate::graph::{self, Tower};
+use crate::layout::{Layout, Towers};
+use crate::weights::Weights;
+use crate::{
+    Error, Family, Graph, ImageInput, Precision, Progress, Result, Store, TextInput, pinned,
+};
+
+/// CLIP's training clamps the scale here, and its published checkpoints have reached the clamp.
+const USUAL_LOGIT_SCALE: f32 = 100.0;
+
+/// A model whose files are on this machine. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Model(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    name: String,
+    revision: Option<String>,
+    id: String,
+    dir: PathBuf,
+    cache_dir: PathBuf,
+    layout: Layout,
+    config: Config,
+    logit_scale: f32,
+    logit_bias: f32,
+    warnings: Vec<String>,
+}
+
+impl Model {
+    /// Opens a folder, or downloads a model from the hub unless it is cached. See [`Store::open`].
+    pub fn open(name_or_dir: &str, progress: &dyn Fn(Progress)) -> Result<Self> {
+        Store::from_env().open(name_or_dir, progress)
+    }
+
+    pub(crate) fn read(
+        cache_dir: &Path,
+        name: &str,
+        revision: Option<String>,
+        dir: PathBuf,
+        layout: Layout,
+    ) -> Result<Self> {
+        let config = Config::read(name, &dir, &layout)?;
+        let (log_scale, logit_bias) = match &layout.towers {
+            Towers::Checkpoint(shards) => {
+                let weights = Weights::open(shards.iter().map(|shard| dir.join(shard)))?;
+                let bias = match config.family {
+                    Family::Clip => None,
+                    Family::Siglip => Some(weights.read("logit_bias", &[])?[0]),
+                };
+                (Some(weights.read("logit_scale", &[])?[0]), bias)
+            }
+            Towers::Export { .. } => (config.logit_scale, config.logit_bias),
+        };
+        let logit_scale = log_scale.map_or(USUAL_LOGIT_SCALE, f32::exp);
+        if !logit_scale.is_normal() {
+            let reason =
+                "its `logit_scale` is out of range; it is a logarithm, such as 4.6052 for 100";
+            return Err(Error::unsupported(name, reason));
+        }
+        let warning = log_scale.is_none().then(|| {
+            format!(
+                "the export `{name}` does not record its logit scale, so {USUAL_LOGIT_SCALE} is \
+                 assumed; to set it, add the checkpoint's `logit_scale` to config.json"
+            )
+        });
+
+        let digests = Digests::remembering(cache_dir);
+        let checksums = layout.files().into_iter().map(|file| {
+            let path = dir.join(file);
+            digests.sha256(&path).map_err(Error::reading(&path))
+        });
+        let checksums = checksums.collect::<Result<Vec<_>>>()?;
+        Ok(Self(Arc::new(Inner {
+            name: name.to_owned(),
+            revision,
+            id: short_id(checksums.iter().map(String::as_str)),
+            dir,
+            cache_dir: cache_dir.to_owned(),
+            layout,
+            config,
+            logit_scale,
+            logit_bias: logit_bias.unwrap_or(0.0),
+            warnings: warning.into_iter().collect(),
+        })))
+    }
+
+    /// The name on the hub, or the folder as it was given.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The commit on the hub; none for a folder.
+    pub fn revision(&self) -> Option<&str> {
+        self.0.revision.as_deref()
+    }
+
+    /// Sixteen hexadecimal digits that depend on the content of the model's files alone.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// Whether the files are those of the default model, wherever they came from.
+    pub fn is_default(&self) -> bool {
+        self.0.id == pinned::id()
+    }
+
+    /// The architecture.
+    pub fn family(&self) -> Family {
+        self.0.config.family
+    }
+
+    /// The side of the square pictures that the image tower takes, in pixels.
+    pub fn image_size(&self) -> u32 {
+        self.image_input().size_px
+    }
+
+    /// How pictures are prepared.
+    pub fn image_input(&self) -> &ImageInput {
+        &self.0.config.image_input
+    }
+
+    /// How texts are prepared.
+    pub fn text_input(&self) -> &TextInput {
+        &self.0.config.text_input
+    }
+
+    /// The length of an embedding.
+    pub fn embedding_size(&self) -> usize {
+        self.0.config.embedding_size
+    }
+
+    /// The factor from a cosine to a logit, already exponentiated.
+    pub fn logit_scale(&self) -> f32 {
+        self.0.logit_scale
+    }
+
+    /// What is added to every logit; zero for CLIP.
+    pub fn logit_bias(&self) -> f32 {
+        self.0.logit_bias
+    }
+
+    /// What had to be assumed about the model, for showing to the user.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// The folder that holds the model's own files.
+    pub fn dir(&self) -> &Path {
+        &self.0.dir
+    }
+
+    /// The cache folder for what is made from this model, which goes when the model is removed.
+    pub fn derived_dir(&self) -> PathBuf {
+        self.0.cache_dir.join("models").join(self.id())
+    }
+
+    /// The image tower, which is written on first use. Quantisation is calibrated for the default
+    /// model, so every other one gets float32, as [`Graph::precision`] then says.
+    pub fn image_graph(&self, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Graph> {
+        let precision = if self.is_default() {
+            precision
+        } else {
+            Precision::Float32
+        };
+        graph::provide(self, Tower::Image(precision), progress)
+    }
+
+    /// The text tower in float32, which is written on first use.
+    pub fn text_graph(&self, progress: &dyn Fn(Progress)) -> Result<Graph> {
+        graph::provide(self, Tower::Text, progress)
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.0.config
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    pub(crate) fn digests(&self) -> Digests {
+        Digests::remembering(&self.0.cache_dir)
+    }
+}
