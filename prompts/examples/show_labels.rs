@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release -p shapeclip-prompts --example show_labels -- FILE_OR_SET`
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use shapeclip_prompts::LabelSet;
@@ -12,10 +13,7 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     match LabelSet::builtin(&source).or_else(|_| LabelSet::open(&source)) {
-        Ok(set) => {
-            print(&set);
-            ExitCode::SUCCESS
-        }
+        Ok(set) => print(&set).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Err(error) => {
             eprintln!("{error}");
             ExitCode::FAILURE
@@ -23,19 +21,21 @@ fn main() -> ExitCode {
     }
 }
 
-fn print(set: &LabelSet) {
+fn print(set: &LabelSet) -> io::Result<()> {
+    let mut out = io::stdout().lock();
     for (index, label) in set.labels().iter().enumerate() {
-        println!("{}", label.name());
+        writeln!(out, "{}", label.name())?;
         for text in set.first_layer(index) {
-            println!("  first layer: {text}");
+            writeln!(out, "  first layer: {text}")?;
         }
         for text in set.descriptions(index) {
-            println!("  description: {text}");
+            writeln!(out, "  description: {text}")?;
         }
         for (rival_index, rival) in set.labels().iter().enumerate() {
             for text in set.distinctions(index, rival_index) {
-                println!("  against {}: {text}", rival.name());
+                writeln!(out, "  against {}: {text}", rival.name())?;
             }
         }
     }
+    Ok(())
 }

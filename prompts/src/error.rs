@@ -50,6 +50,22 @@ pub enum Error {
         path: PathBuf,
         cause: std::io::Error,
     },
+    /// A language model's endpoint could not be used.
+    #[error("the language model at {host} {problem}")]
+    Endpoint { host: String, problem: String },
+    /// A language model's endpoint did not answer in time.
+    #[error(
+        "the language model at {host} gave no answer within {timeout:?}; raise the time-out and run this again to resume"
+    )]
+    EndpointTimeout {
+        host: String,
+        timeout: std::time::Duration,
+    },
+    /// A language model wrote nothing usable for some labels.
+    #[error(
+        "the language model wrote nothing usable for {labels:?}; run this again, try a larger model, or write their descriptions yourself"
+    )]
+    Undescribed { labels: Vec<String> },
     /// Another error, with the line where it was found.
     #[error("line {line}: {cause}")]
     AtLine { line: usize, cause: Box<Error> },
@@ -72,6 +88,9 @@ impl Error {
             Self::NewerVersion { .. } => "newer_label_file",
             Self::BadFile { .. } => "bad_label_file",
             Self::Io { .. } => "label_file_io",
+            Self::Endpoint { .. } => "endpoint_failed",
+            Self::EndpointTimeout { .. } => "endpoint_timeout",
+            Self::Undescribed { .. } => "labels_undescribed",
             Self::AtLine { cause, .. } | Self::InFile { cause, .. } => cause.code(),
         }
     }

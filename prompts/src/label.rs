@@ -82,11 +82,14 @@ impl Label {
             .chain(&self.aliases)
     }
 
-    /// What fills the templates: the name or its wording, then the synonyms.
+    /// The label as it reads in a sentence.
+    pub(crate) fn first_wording(&self) -> String {
+        words::spoken(self.wording.as_ref().unwrap_or(&self.name))
+    }
+
+    /// What fills the templates.
     pub(crate) fn wordings(&self) -> impl Iterator<Item = String> {
-        let first = self.wording.as_ref().unwrap_or(&self.name);
-        std::iter::once(first)
-            .chain(&self.synonyms)
-            .map(|name| words::spoken(name))
+        let synonyms = self.synonyms.iter().map(|name| words::spoken(name));
+        std::iter::once(self.first_wording()).chain(synonyms)
     }
 }

@@ -14,6 +14,8 @@
 //! ```
 
 mod builtin;
+#[cfg(feature = "describe")]
+mod describe;
 mod error;
 mod file;
 mod label;
@@ -24,6 +26,8 @@ mod template;
 mod toml_file;
 mod words;
 
+#[cfg(feature = "describe")]
+pub use describe::{Endpoint, Progress, describe};
 pub use error::Error;
 pub use label::Label;
 pub use set::LabelSet;

@@ -116,7 +116,7 @@ fn borrow(label: &mut Label, entry: &Label, found_as: &str) {
     // The entry's own spelling is what makes equal things give equal sentences.
     if label.wording.is_none() {
         if found_by_id || found_as == entry.key() {
-            label.wording = entry.wordings().next();
+            label.wording = Some(entry.first_wording());
             label.synonyms.extend_from_slice(&entry.synonyms);
         } else {
             // If eyeglasses come as a "pair of eyeglasses", spectacles come in pairs too.

@@ -73,13 +73,13 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
         .collect()
 }
 
-/// Blanks `# comments` (but "#10 screw" is a label) and Excel's `sep=;` line.
+/// Blanks `# comments` (but "#10 screw" is a label), Markdown fences and Excel's `sep=;` line.
 fn without_comment(line: &str) -> &str {
     let text = words::trimmed(line);
     let is_comment = text
         .strip_prefix('#')
         .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit() || ",;\t".contains(c)));
-    if is_comment || text.starts_with("sep=") {
+    if is_comment || text.starts_with("sep=") || text.starts_with("```") {
         ""
     } else {
         line
@@ -135,12 +135,18 @@ fn header(rows: &[Row]) -> Option<(usize, usize)> {
             })?;
             let stands_out =
                 row.follows_gap || (row.is_wide() && !rows[..index].iter().any(Row::is_wide));
-            let is_list_on_one_line = rows.len() == 1 && row.is_wide();
-            (stands_out && !is_list_on_one_line).then_some((index, column))
+            stands_out.then_some((index, column))
         })
 }
 
 fn column_below(table: &[Row], column: usize) -> Result<Vec<(usize, &str)>, Error> {
+    if let [header] = table {
+        let problem = format!(
+            "{:?} reads as a column heading, and no labels follow it; write one label a line below it",
+            header.cells[column]
+        );
+        return Err(Error::bad_file(problem).at(header.line));
+    }
     let width = table[0].cells.len();
     let cells = table[1..].iter().map(|row| {
         if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) {

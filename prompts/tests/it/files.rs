@@ -58,6 +58,7 @@ fn plain_lists_are_read_however_they_were_saved() {
         "chair\rcafé table\r#10 screw\r",
         "# my labels\n\n  chair \n\tcafé table\u{a0}\n#10 screw\n",
         "chair, café table, #10 screw\n",
+        "```text\nchair\ncafé table\n#10 screw\n```\n",
         "\"chair\", \"café table\", '#10 screw'",
         "chair,\ncafé table,\n,\n#10 screw,\n",
         "Furniture:\n- chair\n* café table\nParts:\n1. #10 screw\n",
@@ -91,6 +92,11 @@ fn labels_that_look_like_syntax_are_kept() {
 fn errors_give_the_file_the_line_and_the_cause() {
     let toml = |rest: &str| format!("version = 1\n[[label]]\nname = \"a\"\n{rest}");
     let cases = [
+        (
+            "id,label,notes\n".into(),
+            "bad_label_file",
+            "column heading",
+        ),
         (String::new(), "no_labels", "labels: there are no labels"),
         (
             "chair\n\n# note\nChair\n".into(),

@@ -1,6 +1,8 @@
 //! Tests of the public interface.
 
 mod builtin;
+#[cfg(feature = "describe")]
+mod describe;
 mod files;
 mod names;
 

@@ -1,0 +1,112 @@
+//! Writes the second layer of new labels with a language model.
+
+mod client;
+mod output;
+mod question;
+
+use std::path::Path;
+use std::time::Duration;
+
+use self::client::Client;
+pub use self::client::Endpoint;
+use self::question::{Question, SecondLayer};
+use crate::{Error, Label, LabelSet};
+
+/// Small models often miss the format, and often manage when asked again.
+const ASKS_PER_LABEL: usize = 3;
+
+/// What [`describe`] is doing. It prints as a line for the user.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Progress<'a> {
+    /// `label` is next, after `done` of the `total` that need describing.
+    Asking {
+        label: &'a str,
+        done: usize,
+        total: usize,
+    },
+    /// The server answered with an HTTP `status` that means "later"; the next try follows `pause`.
+    Waiting { status: u16, pause: Duration },
+    /// The reply for `label` was of no use because of `problem`.
+    Rejected { label: &'a str, problem: &'a str },
+}
+
+impl std::fmt::Display for Progress<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Asking { label, done, total } => {
+                write!(f, "describing {label} ({} of {total})", done + 1)
+            }
+            Self::Waiting { status, pause } => {
+                write!(f, "the server answered {status}; trying again in {pause:?}")
+            }
+            Self::Rejected { label, problem } => write!(f, "the reply for {label} {problem}"),
+        }
+    }
+}
+
+/// Adds `labels` to the TOML label file `output`, and asks a language model to describe those
+/// that have no descriptions. Returns how many it described.
+///
+/// What `output` already holds is kept, with its comments. It is saved after each label, so
+/// after any error the same call resumes.
+pub fn describe(
+    labels: &LabelSet,
+    output: impl AsRef<Path>,
+    endpoint: &Endpoint,
+    mut progress: impl FnMut(Progress<'_>),
+) -> Result<usize, Error> {
+    let output = output.as_ref();
+    let mut client = Client::new(endpoint)?;
+    let saved = output::add_labels(output, labels)?;
+    let is_wanted = |label: &&Label| {
+        let given = labels
+            .position(&label.name)
+            .map(|index| &labels.labels()[index]);
+        given.is_some_and(|given| given.key() == label.key() && given.descriptions.is_empty())
+    };
+    let bare = saved
+        .labels()
+        .iter()
+        .filter(|label| label.descriptions.is_empty());
+    let wanted: Vec<&Label> = bare.filter(is_wanted).collect();
+
+    let mut undescribed = Vec::new();
+    for (done, label) in wanted.iter().enumerate() {
+        progress(Progress::Asking {
+            label: &label.name,
+            done,
+            total: wanted.len(),
+        });
+        match ask(&mut client, &Question::new(label, &saved), &mut progress)? {
+            Some(layer) => output::add_second_layer(output, label, &layer)?,
+            None => undescribed.push(label.name.clone()),
+        }
+    }
+    if undescribed.is_empty() {
+        Ok(wanted.len())
+    } else {
+        Err(Error::Undescribed {
+            labels: undescribed,
+        })
+    }
+}
+
+fn ask(
+    client: &mut Client,
+    question: &Question,
+    progress: &mut impl FnMut(Progress<'_>),
+) -> Result<Option<SecondLayer>, Error> {
+    for _ in 0..ASKS_PER_LABEL {
+        let reply = client.chat(&question.messages(), &question.reply_schema(), progress)?;
+        match question.read_reply(&reply) {
+            Ok(layer) => return Ok(Some(layer)),
+            Err(problem) => progress(Progress::Rejected {
+                label: &question.label.name,
+                problem,
+            }),
+        }
+    }
+    Ok(None)
+}
