@@ -162,6 +162,18 @@ impl Error {
         .into()
     }
 
+    pub(crate) fn io(error: std::io::Error) -> Self {
+        Cause::Io(error).into()
+    }
+
+    /// Why a companion file could not be had, for a warning.
+    pub(crate) fn reason(&self) -> String {
+        match self.cause() {
+            Cause::MissingFile { why, .. } => why.clone(),
+            cause => cause.to_string(),
+        }
+    }
+
     pub(crate) fn cause(&self) -> &Cause {
         &self.0.cause
     }

@@ -10,7 +10,6 @@
 //! ```
 
 #![forbid(unsafe_code)]
-#![expect(dead_code, reason = "the other formats use these")]
 
 mod color;
 mod context;
@@ -20,7 +19,10 @@ mod geometry;
 mod limits;
 mod mesh;
 mod options;
+mod scalar;
+mod source;
 mod text;
+mod texture;
 
 pub use error::Error;
 pub use formats::{EXTENSIONS, Format};

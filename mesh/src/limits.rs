@@ -1,6 +1,6 @@
 //! How much one file may cost.
 
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Error, Result};
 
 /// Bounds on what reading one file may cost. The defaults admit a scan of 10 million triangles.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,9 +12,10 @@ pub struct Limits {
     pub max_unpacked_bytes: u64,
     /// Triangles, counting every instance. Default: 30 million.
     pub max_triangles: usize,
-    /// Depth of a scene graph or of 3MF components. Default: 256.
+    /// Depth of a scene graph or of 3MF components. Default: 1024.
     pub max_nesting: usize,
     /// Pixels of one texture as stored; a larger one is left out with a warning. Default: 16384².
+    /// All textures together may have four times as many.
     pub max_texture_pixels: u64,
 }
 
@@ -24,60 +25,57 @@ impl Default for Limits {
             max_bytes: 4 << 30,
             max_unpacked_bytes: 2 << 30,
             max_triangles: 30_000_000,
-            max_nesting: 256,
+            max_nesting: 1024,
             max_texture_pixels: 16384 * 16384,
         }
     }
 }
 
-fn within(found: u64, limit: u64, unit: &'static str, setting: &'static str) -> Result<()> {
-    if found > limit {
-        return Err(Cause::Limit {
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Bytes,
+    Unpacked,
+    Triangles,
+    Vertices,
+    Nesting,
+}
+
+impl Limits {
+    fn describe(&self, limit: Limit) -> (u64, &'static str, &'static str) {
+        // Whatever the setting, three vertices for each triangle must fit 32-bit indices.
+        let triangles = self.max_triangles.min(1 << 29) as u64;
+        match limit {
+            Limit::Bytes => (self.max_bytes, "bytes", "max_bytes"),
+            Limit::Unpacked => (
+                self.max_unpacked_bytes,
+                "unpacked bytes",
+                "max_unpacked_bytes",
+            ),
+            Limit::Triangles => (triangles, "triangles", "max_triangles"),
+            Limit::Vertices => (
+                triangles * 3,
+                "vertices (three a triangle)",
+                "max_triangles",
+            ),
+            Limit::Nesting => (self.max_nesting as u64, "levels of nesting", "max_nesting"),
+        }
+    }
+
+    pub(crate) fn exceeded(&self, limit: Limit) -> Error {
+        let (limit, unit, setting) = self.describe(limit);
+        Cause::Limit {
             limit,
             unit,
             setting,
         }
-        .into());
-    }
-    Ok(())
-}
-
-impl Limits {
-    pub(crate) fn check_bytes(&self, bytes: u64) -> Result<()> {
-        within(bytes, self.max_bytes, "bytes", "max_bytes")
+        .into()
     }
 
-    pub(crate) fn check_unpacked(&self, bytes: u64) -> Result<()> {
-        within(
-            bytes,
-            self.max_unpacked_bytes,
-            "unpacked bytes",
-            "max_unpacked_bytes",
-        )
-    }
-
-    pub(crate) fn check_triangles(&self, triangles: usize) -> Result<()> {
-        // Whatever the setting, three vertices for each triangle must fit 32-bit indices.
-        let limit = self.max_triangles.min(1 << 30);
-        within(triangles as u64, limit as u64, "triangles", "max_triangles")
-    }
-
-    pub(crate) fn check_vertices(&self, vertices: usize) -> Result<()> {
-        let limit = self.max_triangles.min(1 << 30) as u64 * 3;
-        within(
-            vertices as u64,
-            limit,
-            "vertices (three for each triangle)",
-            "max_triangles",
-        )
-    }
-
-    pub(crate) fn check_nesting(&self, depth: usize) -> Result<()> {
-        within(
-            depth as u64,
-            self.max_nesting as u64,
-            "levels of nesting",
-            "max_nesting",
-        )
+    #[inline]
+    pub(crate) fn check(&self, limit: Limit, found: impl TryInto<u64>) -> Result<()> {
+        match found.try_into() {
+            Ok(found) if found <= self.describe(limit).0 => Ok(()),
+            _ => Err(self.exceeded(limit)),
+        }
     }
 }

@@ -1,15 +1,42 @@
-//! The ways in: a path or bytes, with limits.
+//! The ways in: a path or bytes, with limits, a root folder and an archive member.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::context::Context;
-use crate::error::{Cause, Error};
-use crate::{Limits, Mesh, formats, geometry};
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::source::{self, Folder, Input};
+use crate::{Limits, Mesh, geometry};
 
 /// How to read a mesh.
+///
+/// ```no_run
+/// use shapeclip_mesh::{Limits, ReadOptions};
+///
+/// let mut limits = Limits::default();
+/// limits.max_triangles = 1_000_000;
+/// let mesh = ReadOptions::default().limits(limits).member("files/chair.stl").open("things.zip")?;
+/// # Ok::<(), shapeclip_mesh::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(crate) limits: Limits,
+    pub(crate) stop: Option<Stop>,
+    root: Option<PathBuf>,
+    member: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Stop(pub Arc<dyn Fn() -> bool + Send + Sync>);
+
+impl fmt::Debug for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Stop")
+    }
 }
 
 impl ReadOptions {
@@ -20,19 +47,74 @@ impl ReadOptions {
         self
     }
 
+    /// The only folder under which materials, textures and buffers may be opened.
+    ///
+    /// For [`Self::open`] the default is the parent of the file's folder. [`Self::read`] has no
+    /// default; given a root, it takes the bytes to lie in that folder.
+    #[must_use]
+    pub fn root(mut self, root: impl Into<PathBuf>) -> Self {
+        self.root = Some(root.into());
+        self
+    }
+
+    /// Which mesh of a zip to read, named as by [`Self::members`].
+    #[must_use]
+    pub fn member(mut self, name: impl Into<String>) -> Self {
+        self.member = Some(name.into());
+        self
+    }
+
+    /// Asks `stop` now and then while reading, and gives up with the code `stopped` once it is true.
+    #[must_use]
+    pub fn stop_when(mut self, stop: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.stop = Some(Stop(Arc::new(stop)));
+        self
+    }
+
     /// Reads a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Mesh, Error> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| Cause::Io(error).into());
-        bytes
-            .and_then(|bytes| self.read(&bytes))
-            .map_err(|error| error.in_file(path))
+        let read = |cx: &mut Context| {
+            let input = Input::open(path, cx)?;
+            let folder = path
+                .parent()
+                .filter(|parent| !parent.as_os_str().is_empty());
+            cx.folder = Folder::on_disk(folder.unwrap_or(Path::new(".")), self.root.as_deref())?;
+            self.read_input(input, cx)
+        };
+        read(&mut Context::new(self)).map_err(|error| error.in_file(path))
     }
 
     /// Reads a file's bytes.
     pub fn read(&self, bytes: &[u8]) -> Result<Mesh, Error> {
-        self.limits.check_bytes(bytes.len() as u64)?;
         let mut cx = Context::new(self);
-        geometry::check(formats::read(bytes, &mut cx)?, &mut cx)
+        cx.spend(Limit::Bytes, bytes.len() as u64)?;
+        if let Some(root) = &self.root {
+            cx.folder = Folder::on_disk(root, Some(root))?;
+        }
+        self.read_input(Input::Bytes(Cow::Borrowed(bytes)), &mut cx)
     }
+
+    /// The meshes in a zip, sorted by name. Empty for a zip of none, and for any other file, 3MF too.
+    pub fn members(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        let path = path.as_ref();
+        guarded(|| source::members_of(path, &mut Context::new(self))).map_err(|e| e.in_file(path))
+    }
+
+    fn read_input<'a>(&self, input: Input<'a>, cx: &mut Context<'a>) -> Result<Mesh> {
+        guarded(|| {
+            let draft = source::read(input, self.member.as_deref(), 0, cx)?;
+            cx.check_stop()?;
+            geometry::check(draft, cx)
+        })
+    }
+}
+
+/// A panic in a decoder is a bug, but it must cost one file and not a whole collection.
+fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+        Err(Error::malformed(
+            "a decoder crashed on it, which is worth reporting",
+        ))
+    })
 }

@@ -65,6 +65,12 @@ pub(crate) fn is(word: &[u8], keyword: &str) -> bool {
     word.eq_ignore_ascii_case(keyword.as_bytes())
 }
 
+pub(crate) fn contains(bytes: &[u8], keyword: &str) -> bool {
+    bytes
+        .windows(keyword.len())
+        .any(|window| is(window, keyword))
+}
+
 /// A line that is neither blank nor a comment.
 pub(crate) struct Line<'a> {
     pub text: Cow<'a, [u8]>,
@@ -113,6 +119,11 @@ impl<'a> Lines<'a> {
             number: 0,
             unfinished: false,
         }
+    }
+
+    /// The text after the last line taken.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     /// The number of the last line taken.

@@ -1,10 +1,17 @@
 //! One reader for each format. Each takes bytes and gives a draft for the shared check.
 
+mod detect;
+mod fbx;
+mod gltf;
 mod obj;
 mod off;
+mod ply;
+mod stl;
+pub(crate) mod threemf;
 
+pub(crate) use self::detect::{Kind, detect};
 use crate::context::Context;
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::geometry::Draft;
 use crate::text;
 
@@ -69,13 +76,16 @@ impl std::fmt::Display for Format {
     }
 }
 
+/// Reads anything but gzip and zip.
 pub(crate) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
-    let text = text::decode(bytes);
-    if text::trim(&text).is_empty() {
-        Err(Cause::Empty.into())
-    } else if off::recognises(&text) {
-        off::read(&text, cx)
-    } else {
-        obj::read(&text, cx)
+    match detect(bytes, bytes.len() as u64)? {
+        Kind::Obj => obj::read(&text::decode(bytes), cx),
+        Kind::Off => off::read(&text::decode(bytes), cx),
+        Kind::TextStl => stl::read_text(&text::decode(bytes), cx),
+        Kind::BinaryStl => stl::read_binary(bytes, cx),
+        Kind::Ply => ply::read(&text::decode(bytes), cx),
+        Kind::Gltf => gltf::read_json(bytes, cx),
+        Kind::Glb => gltf::read_binary(bytes, cx),
+        Kind::Fbx => fbx::read(&text::decode(bytes), cx),
     }
 }

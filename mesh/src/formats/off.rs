@@ -5,6 +5,7 @@ use crate::color;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Draft, Surface, Vertex, Welder};
+use crate::limits::Limit;
 use crate::text::{self, Line, Lines, Words};
 
 /// What the letters before `OFF` promise for each vertex.
@@ -88,8 +89,8 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
     if vertices.saturating_add(faces) > text.len() / 2 {
         return Err(cut(&lines));
     }
-    cx.limits.check_vertices(vertices)?;
-    cx.limits.check_triangles(faces)?;
+    cx.limits.check(Limit::Vertices, vertices)?;
+    cx.limits.check(Limit::Triangles, faces)?;
 
     let mut draft = Draft::new(Format::Off);
     let surface = &mut draft.surface;

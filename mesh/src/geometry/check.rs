@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use glam::DVec3;
+use image::RgbaImage;
 
 use super::body::{self, corners, triangle_area};
 use super::{Draft, Material, Surface};
 use crate::color::WHITE;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
+use crate::limits::Limit;
 use crate::mesh::{Bounds, Mesh, Part};
 
 /// Beyond this, the square of an area overflows.
@@ -32,7 +34,7 @@ pub(crate) fn check(draft: Draft, cx: &mut Context) -> Result<Mesh> {
         }
         .into());
     }
-    cx.limits.check_triangles(surface.triangles.len())?;
+    cx.limits.check(Limit::Triangles, surface.triangles.len())?;
     if let Some(&index) = surface
         .triangles
         .as_flattened()
@@ -75,7 +77,8 @@ pub(crate) fn check(draft: Draft, cx: &mut Context) -> Result<Mesh> {
         surface.colors.resize(positions.len(), WHITE);
         surface.colors
     });
-    let textures = keep_used_textures(draft.textures, &mut parts);
+    let textures = keep_used_textures(cx.textures.take(), &mut parts);
+    drop_idle_cutoffs(&textures, &mut parts);
     let uvs = (!textures.is_empty()).then(|| {
         surface.uvs.resize(positions.len(), [0.0; 2]);
         surface
@@ -101,8 +104,8 @@ pub(crate) fn check(draft: Draft, cx: &mut Context) -> Result<Mesh> {
             min: min.into(),
             max: max.into(),
         },
-        warnings: std::mem::take(&mut cx.warnings),
-        companions: Vec::new(),
+        warnings: cx.take_warnings(),
+        companions: cx.folder.looked_for(),
     })
 }
 
@@ -203,4 +206,20 @@ fn keep_used_textures<T>(textures: Vec<T>, parts: &mut [Part]) -> Vec<T> {
         *index = new_index[*index];
     }
     kept
+}
+
+/// A cutoff that cuts nothing is wasted work, and one that cuts everything hides the shape.
+fn drop_idle_cutoffs(textures: &[RgbaImage], parts: &mut [Part]) {
+    let alpha_range = |texture: &RgbaImage| {
+        let widen = |(low, high): (u8, u8), alpha: u8| (low.min(alpha), high.max(alpha));
+        let (low, high) = texture.pixels().map(|pixel| pixel[3]).fold((255, 0), widen);
+        (f32::from(low) / 255.0, f32::from(high) / 255.0)
+    };
+    let ranges: Vec<_> = textures.iter().map(alpha_range).collect();
+    for part in parts {
+        if let Some((low, high)) = part.texture.map(|index| ranges[index]) {
+            part.alpha_cutoff
+                .take_if(|&mut cutoff| cutoff <= low || cutoff > high);
+        }
+    }
 }

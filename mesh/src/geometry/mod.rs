@@ -3,8 +3,11 @@
 mod body;
 mod check;
 mod polygon;
+mod scene;
 mod surface;
+mod sweep;
 
 pub(crate) use check::check;
 pub(crate) use polygon::Triangulator;
+pub(crate) use scene::{Node, flatten};
 pub(crate) use surface::{Draft, Material, Surface, Vertex, Welder};

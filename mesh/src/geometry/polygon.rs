@@ -2,13 +2,20 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::error::Result;
+use super::sweep;
+use crate::error::{Error, Result};
+
+/// Ear clipping copes with any outline but can take cubic time, so large faces are swept instead.
+const MOST_CORNERS_TO_CLIP: usize = 64;
+/// Large faces that cross themselves are still clipped, until their corners cubed add up to this.
+const MOST_TANGLED_WORK: u64 = 2000 * 2000 * 2000;
 
 #[derive(Default)]
 pub(crate) struct Triangulator {
     earcut: earcut::Earcut<f64>,
     outline: Vec<DVec2>,
     cut: Vec<u32>,
+    tangled_work: u64,
 }
 
 impl Triangulator {
@@ -58,8 +65,7 @@ impl Triangulator {
                 .iter()
                 .map(|&c| DVec2::new(at(c).dot(across), at(c).dot(up))),
         );
-        self.earcut
-            .earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.cut);
+        self.cut_outline()?;
         out.extend(
             self.cut
                 .as_chunks::<3>()
@@ -67,6 +73,27 @@ impl Triangulator {
                 .iter()
                 .map(|t| t.map(|i| corners[i as usize])),
         );
+        Ok(())
+    }
+
+    fn cut_outline(&mut self) -> Result<()> {
+        let corners = self.outline.len();
+        if corners > MOST_CORNERS_TO_CLIP {
+            if let Some(triangles) = sweep::triangulate(&self.outline) {
+                self.cut = triangles.into_flattened();
+                return Ok(());
+            }
+            self.tangled_work = self
+                .tangled_work
+                .saturating_add((corners as u64).saturating_pow(3));
+            if self.tangled_work > MOST_TANGLED_WORK {
+                return Err(Error::malformed(format!(
+                    "a face with {corners} corners crosses itself"
+                )));
+            }
+        }
+        self.earcut
+            .earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.cut);
         Ok(())
     }
 }

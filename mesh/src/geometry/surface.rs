@@ -1,7 +1,6 @@
 //! A mesh while it is being read.
 
 use glam::{DAffine3, DVec3};
-use image::RgbaImage;
 
 use crate::color::WHITE;
 use crate::formats::Format;
@@ -11,7 +10,6 @@ pub(crate) struct Draft {
     pub format: Format,
     pub up_hint: Option<[f32; 3]>,
     pub surface: Surface,
-    pub textures: Vec<RgbaImage>,
     /// The file held points or lines that did not go into the surface.
     pub has_points: bool,
 }
@@ -22,7 +20,6 @@ impl Draft {
             format,
             up_hint: format.conventional_up(),
             surface: Surface::default(),
-            textures: Vec::new(),
             has_points: false,
         }
     }
@@ -34,6 +31,11 @@ pub(crate) struct Material {
     pub base_color: Option<[f32; 4]>,
     pub texture: Option<usize>,
     pub alpha_cutoff: Option<f32>,
+}
+
+impl Material {
+    /// Views are opaque, so blended alpha cuts a hole only where next to nothing would be seen.
+    pub const BLEND_CUTOFF: Option<f32> = Some(0.1);
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,6 +10,7 @@ use super::survey::{Keyword, Survey};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::geometry::Material;
+use crate::limits::Limit;
 use crate::text::{self, Line, Lines, Words};
 
 const FACES_IN_GROUP: usize = 8192;
@@ -98,7 +99,8 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
                 _ => {}
             }
         }
-        self.cx.limits.check_triangles(self.triangles)
+        self.cx.check_stop()?;
+        self.cx.limits.check(Limit::Triangles, self.triangles)
     }
 
     /// Writes a word as Rust spells numbers. Returns false if it is no number.
@@ -172,6 +174,8 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             self.corners.push((vertex, uv));
         }
         if self.corners.len() < 3 {
+            self.cx
+                .warn("faces with fewer than three corners were skipped");
             return if line.unfinished {
                 Err(line.lacks("three corners"))
             } else {

@@ -1,20 +1,41 @@
 //! Wavefront OBJ, parsed by `tobj` from cleaned text.
 
 mod clean;
+mod mtl;
 mod survey;
 
 use self::clean::Cleaned;
-use self::survey::Survey;
+use self::survey::{Keyword, Survey};
 use super::Format;
 use crate::color;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Draft, Material, Vertex};
+use crate::limits::Limit;
+use crate::text::{self, Lines};
+
+pub(super) fn recognises(text: &[u8]) -> bool {
+    const PREAMBLE: [&str; 6] = ["mtllib", "usemtl", "o", "g", "s", "vn"];
+    let mut only_preamble = true;
+    for line in Lines::new(text).take(10_000) {
+        let mut words = line.words();
+        let first = words.next();
+        match Keyword::of(first) {
+            Keyword::Vertex | Keyword::Uv if words.number().is_some() => return true,
+            _ => {
+                only_preamble &= PREAMBLE
+                    .iter()
+                    .any(|known| text::is(first.unwrap_or_default(), known))
+            }
+        }
+    }
+    only_preamble
+}
 
 pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
     let survey = Survey::of(text);
-    cx.limits.check_vertices(survey.vertices)?;
-    cx.limits.check_triangles(survey.faces)?;
+    cx.limits.check(Limit::Vertices, survey.vertices)?;
+    cx.limits.check(Limit::Triangles, survey.faces)?;
     if survey.has_free_form {
         if survey.faces == 0 {
             return Err(Error::unsupported(
@@ -26,7 +47,7 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
     }
     let mut draft = Draft::new(Format::Obj);
     draft.has_points = survey.vertices > 0;
-    let materials = vec![Material::default(); survey.materials.len() + 1];
+    let materials = mtl::materials(&survey, cx);
 
     let options = tobj::LoadOptions {
         single_index: true,
@@ -44,6 +65,8 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
             .parse()
             .map_or(Material::default(), |index: usize| materials[index]);
         material.texture.take_if(|_| mesh.texcoords.is_empty());
+        // Exporters put black, grey or the texture's mean colour in `Kd`; none of them is a tint.
+        material.base_color.take_if(|_| material.texture.is_some());
         surface.use_material(material);
 
         let base = surface.positions.len() as u32;

@@ -1,0 +1,201 @@
+//! Stanford PLY, as text and binary.
+
+mod header;
+mod rows;
+
+use self::header::Element;
+use self::rows::{Row, Rows};
+use super::Format;
+use crate::color;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::geometry::{Draft, Material, Surface, Vertex, Welder};
+use crate::limits::Limit;
+use crate::scalar::Scalar;
+
+pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
+    let header = header::parse(bytes)?;
+    let mut draft = Draft::new(Format::Ply);
+    let mut rows = Rows::new(&header);
+    let (mut vertices, mut waiting) = (None, Vec::new());
+    for element in &header.elements {
+        rows.check_room(element)?;
+        let has_faces = matches!(element.name.as_str(), "face" | "tristrips") && element.count > 0;
+        match vertices {
+            None if element.name == "vertex" => {
+                read_vertices(element, &mut rows, &mut draft.surface, cx)?;
+                vertices = Some(element.count);
+            }
+            Some(vertices) if has_faces => {
+                read_faces(
+                    element,
+                    &mut rows,
+                    vertices,
+                    &header.textures,
+                    &mut draft.surface,
+                    cx,
+                )?;
+            }
+            _ => {
+                waiting.extend(has_faces.then(|| (element, rows.clone())));
+                rows.for_each(element, |_| Ok(()))?;
+            }
+        }
+    }
+    for (element, mut rows) in waiting {
+        let vertices = vertices.unwrap_or(0);
+        read_faces(
+            element,
+            &mut rows,
+            vertices,
+            &header.textures,
+            &mut draft.surface,
+            cx,
+        )?;
+    }
+    if rows.has_leftovers() {
+        cx.warn("data follows the rows that the header promises, so faces may be missing");
+    }
+    Ok(draft)
+}
+
+/// Where an element keeps its colour.
+struct Channels {
+    places: [usize; 3],
+    kind: Scalar,
+}
+
+impl Channels {
+    fn of(element: &Element) -> Option<Self> {
+        let places = [
+            element.find(&["red", "r", "diffuse_red"])?,
+            element.find(&["green", "g", "diffuse_green"])?,
+            element.find(&["blue", "b", "diffuse_blue"])?,
+        ];
+        Some(Self {
+            places,
+            kind: element.properties[places[0]].kind,
+        })
+    }
+
+    fn color(&self, row: &Row) -> [u8; 4] {
+        let rgb = self.places.map(|place| row.value(place));
+        match self.kind {
+            Scalar::F32 | Scalar::F64 => color::opaque(rgb, color::full_scale(rgb)),
+            Scalar::U16 => color::opaque(rgb, 65535.0),
+            _ => color::opaque(rgb, 255.0),
+        }
+    }
+}
+
+fn uv(u: f64, v: f64) -> [f32; 2] {
+    [u as f32, (1.0 - v) as f32]
+}
+
+fn read_vertices(
+    element: &Element,
+    rows: &mut Rows,
+    surface: &mut Surface,
+    cx: &Context,
+) -> Result<()> {
+    cx.limits.check(Limit::Vertices, element.count)?;
+    let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(|axis| element.find(&[axis])) else {
+        return Err(Error::malformed("its vertices have no x, y and z"));
+    };
+    let channels = Channels::of(element);
+    let uv_places =
+        element
+            .find(&["s", "u", "texture_u"])
+            .zip(element.find(&["t", "v", "texture_v"]));
+    rows.for_each(element, |row| {
+        surface.push(Vertex {
+            position: [x, y, z].map(|place| row.value(place)),
+            color: channels.as_ref().map(|channels| channels.color(row)),
+            uv: uv_places.map(|(u, v)| uv(row.value(u), row.value(v))),
+        });
+        Ok(())
+    })
+}
+
+fn read_faces(
+    element: &Element,
+    rows: &mut Rows,
+    vertices: usize,
+    textures: &[String],
+    surface: &mut Surface,
+    cx: &mut Context,
+) -> Result<()> {
+    cx.afford(Limit::Triangles, element.count as u64)?;
+    let first_list = element
+        .properties
+        .iter()
+        .position(|property| property.length.is_some());
+    let indices = element
+        .find(&["vertex_indices", "vertex_index"])
+        .or(first_list);
+    let indices = indices.ok_or_else(|| Error::malformed("its faces have no list of vertices"))?;
+    // MeshLab writes both, and the colours of the vertices are the finer.
+    let channels =
+        Channels::of(element).filter(|_| surface.colors.iter().all(|&c| c == color::WHITE));
+    let (texcoord, texnumber) = (element.find(&["texcoord"]), element.find(&["texnumber"]));
+    let has_uvs = texcoord.is_some() || !surface.uvs.is_empty();
+    let textures: Vec<_> = textures
+        .iter()
+        .filter(|_| has_uvs)
+        .map(|name| cx.texture_file(name))
+        .collect();
+    let is_strip = element.name == "tristrips";
+
+    let (mut corners, mut welder) = (Vec::new(), Welder::default());
+    rows.for_each(element, |row| {
+        let number = texnumber.map_or(0.0, |place| row.value(place));
+        let texture = textures
+            .get(number as usize)
+            .copied()
+            .flatten()
+            .filter(|_| number >= 0.0);
+        if !textures.is_empty() {
+            surface.use_material(Material {
+                texture,
+                ..Material::default()
+            });
+        }
+        let uvs = texcoord
+            .filter(|_| texture.is_some())
+            .map_or(&[][..], |place| row.list(place).as_chunks().0);
+        let color = channels.as_ref().map(|channels| channels.color(row));
+
+        for part in row.list(indices).split(|&index| is_strip && index == -1.0) {
+            corners.clear();
+            for (corner, &index) in part.iter().enumerate() {
+                if index as u32 as f64 != index || index as usize >= vertices {
+                    return Err(Error::bad_index("vertex", index as i64, vertices));
+                }
+                let mut index = index as u32;
+                let uv = uvs.get(corner).map(|&[u, v]| uv(u, v));
+                if color.is_some() || uv.is_some() {
+                    let plain = surface.vertex(index);
+                    // Scanners bake one colour into both the texture and the vertices.
+                    let color = color.or(plain.color).filter(|_| texture.is_none());
+                    index = welder.add(
+                        surface,
+                        Vertex {
+                            color,
+                            uv: uv.or(plain.uv),
+                            ..plain
+                        },
+                    );
+                }
+                corners.push(index);
+            }
+            if is_strip {
+                corners
+                    .windows(3)
+                    .try_for_each(|triangle| cx.add_face(surface, triangle))?;
+            } else {
+                cx.add_face(surface, &corners)?;
+            }
+        }
+        Ok(())
+    })
+}

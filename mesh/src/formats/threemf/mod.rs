@@ -1,0 +1,236 @@
+//! The 3D Manufacturing Format: a zip of XML parts, with the materials and production extensions.
+
+mod object;
+mod paint;
+mod slicer;
+mod xml;
+
+use std::collections::HashMap;
+
+use glam::DAffine3;
+
+use self::object::Object;
+use self::paint::Palette;
+use self::xml::Tag;
+use super::Format;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::geometry::{self, Draft, Node, Welder};
+use crate::source::Archive;
+use crate::text::{self, Words};
+
+const RELATIONSHIPS: &str = "_rels/.rels";
+const USUAL_ROOT_PART: &str = "3D/3dmodel.model";
+/// Words in the namespaces of extensions without which the shape would be wrong.
+const SHAPING_EXTENSIONS: [&str; 5] = [
+    "beamlattice",
+    "booleanoperations",
+    "displacement",
+    "securecontent",
+    "volumetric",
+];
+/// The node of the `<build>`.
+const BUILD: usize = 0;
+
+pub(crate) fn recognises(archive: &Archive) -> bool {
+    let is_model = |name: &String| name.to_ascii_lowercase().ends_with(".model");
+    let has_model = archive
+        .names()
+        .iter()
+        .any(|name| is_model(name) || name.starts_with("3D/"));
+    archive.index_of(USUAL_ROOT_PART).is_some()
+        || (has_model && archive.index_of(RELATIONSHIPS).is_some())
+}
+
+/// Part names are URIs, but slicers also write them unescaped.
+fn part(path: &str, cx: &mut Context) -> Result<Vec<u8>> {
+    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    let is_there = |archive: &Archive| archive.index_of(path.trim_start_matches('/')).is_some();
+    cx.companion_at(if cx.folder.archive().is_some_and(is_there) {
+        path
+    } else {
+        &decoded
+    })
+}
+
+fn root_part(cx: &mut Context) -> String {
+    let mut target = None;
+    // Without readable relationships, the usual name is tried and reported.
+    _ = xml::walk(
+        &cx.companion_at(RELATIONSHIPS).unwrap_or_default(),
+        |tag, _| {
+            if target.is_none()
+                && tag
+                    .text("Type")
+                    .is_some_and(|kind| kind.ends_with("/3dmodel"))
+            {
+                target = tag.text("Target");
+            }
+            Ok(())
+        },
+    );
+    target.unwrap_or_else(|| USUAL_ROOT_PART.into())
+}
+
+/// The objects of all model parts, as one scene graph.
+#[derive(Default)]
+struct Package {
+    nodes: Vec<Node>,
+    /// The model parts in the order in which they were first named. The root part is the first.
+    parts: Vec<String>,
+    part_numbers: HashMap<String, usize>,
+    /// The node of each part number and object id, and whether the object was defined.
+    objects: HashMap<(usize, usize), (usize, bool)>,
+    helpers: slicer::Helpers,
+    welder: Welder,
+    has_points: bool,
+}
+
+pub(crate) fn read(cx: &mut Context) -> Result<Draft> {
+    let mut package = Package {
+        nodes: vec![Node::default()],
+        helpers: slicer::helper_volumes(cx),
+        ..Package::default()
+    };
+    package.part_number(&root_part(cx));
+    let mut number = 0;
+    while let Some(path) = package.parts.get(number).cloned() {
+        let bytes = part(&path, cx)?;
+        package
+            .read_part(number, &bytes, cx)
+            .map_err(|error| error.in_member(path.trim_start_matches('/')))?;
+        number += 1;
+    }
+    let undefined = package.objects.iter().filter(|(_, (_, defined))| !defined);
+    if let Some((part, id)) = undefined.map(|(&key, _)| key).min() {
+        let part = &package.parts[part];
+        return Err(Error::malformed(format!(
+            "object {id} of {part:?} is used but not defined"
+        )));
+    }
+    let mut draft = Draft::new(Format::ThreeMf);
+    draft.has_points = package.has_points;
+    draft.surface = geometry::flatten(package.nodes, BUILD, cx)?;
+    Ok(draft)
+}
+
+impl Package {
+    fn part_number(&mut self, path: &str) -> usize {
+        *self
+            .part_numbers
+            .entry(path.trim_start_matches('/').to_lowercase())
+            .or_insert_with(|| {
+                self.parts.push(path.to_owned());
+                self.parts.len() - 1
+            })
+    }
+
+    fn object(&mut self, part: usize, id: usize) -> &mut (usize, bool) {
+        self.objects.entry((part, id)).or_insert_with(|| {
+            self.nodes.push(Node::default());
+            (self.nodes.len() - 1, false)
+        })
+    }
+
+    fn read_part(&mut self, part: usize, bytes: &[u8], cx: &mut Context) -> Result<()> {
+        const OBJECT_DEPTH: usize = 2;
+        let (mut palette, mut open) = (Palette::default(), None::<Object>);
+        xml::walk(bytes, |tag, depth| {
+            if depth <= OBJECT_DEPTH {
+                self.close(open.take());
+            }
+            match (tag.name(), &mut open) {
+                ("vertex", Some(object)) => object.add_vertex(tag, cx)?,
+                ("triangle", Some(object)) => {
+                    object.add_triangle(tag, &palette, &mut self.welder, cx)?
+                }
+                ("component", Some(object)) => self.place(tag, part, object.node, cx)?,
+                ("beamlattice", Some(_)) => cx.warn("beam lattices are not drawn"),
+                ("item", None) if part == 0 => self.place(tag, part, BUILD, cx)?,
+                ("object", None) => open = Some(self.define(tag, part)?),
+                ("model", None) if depth == 0 => check_extensions(tag)?,
+                _ => palette.visit(tag, cx),
+            }
+            Ok(())
+        })?;
+        self.close(open);
+        Ok(())
+    }
+
+    fn define(&mut self, tag: &Tag, part: usize) -> Result<Object> {
+        let id = tag.id("id").ok_or_else(|| tag.lacks("an id"))?;
+        let (node, defined) = self.object(part, id);
+        if std::mem::replace(defined, true) {
+            return Err(Error::malformed(format!("object {id} is defined twice")));
+        }
+        let node = *node;
+        let helpers = if part == 0 {
+            self.helpers.remove(&id)
+        } else {
+            None
+        };
+        Ok(Object::new(tag, node, helpers.unwrap_or_default()))
+    }
+
+    fn close(&mut self, object: Option<Object>) {
+        let Some(Object {
+            node,
+            is_drawn,
+            mut surface,
+            ..
+        }) = object
+        else {
+            return;
+        };
+        self.has_points |= surface.triangles.is_empty() && !surface.positions.is_empty();
+        if !is_drawn {
+            self.nodes[node].children.clear();
+        } else if !surface.triangles.is_empty() {
+            surface.drop_unused_vertices();
+            self.nodes[node].piece = Some(Box::new(surface));
+        }
+    }
+
+    /// Adds what an `<item>` or `<component>` refers to as a child of `parent`.
+    fn place(&mut self, tag: &Tag, part: usize, parent: usize, cx: &Context) -> Result<()> {
+        cx.check_stop()?;
+        let id = tag.id("objectid").ok_or_else(|| tag.lacks("an objectid"))?;
+        let part = tag
+            .text("path")
+            .filter(|path| !path.is_empty())
+            .map_or(part, |path| self.part_number(&path));
+        let transform = tag.text("transform").unwrap_or_default();
+        let numbers: Option<Vec<f64>> = Words(transform.as_bytes()).map(text::number).collect();
+        // 3MF multiplies row vectors, so its rows are the columns here.
+        let parent_from_child = match numbers {
+            Some(numbers) if numbers.is_empty() => DAffine3::IDENTITY,
+            Some(numbers) if numbers.len() == 12 => DAffine3::from_cols_slice(&numbers),
+            _ => return Err(tag.lacks("a transform of 12 numbers")),
+        };
+        let child = self.object(part, id).0;
+        self.nodes[parent].children.push((child, parent_from_child));
+        Ok(())
+    }
+}
+
+fn check_extensions(model: &Tag) -> Result<()> {
+    for prefix in model
+        .text("requiredextensions")
+        .unwrap_or_default()
+        .split_whitespace()
+        .take(64)
+    {
+        let namespace = model.text(prefix).unwrap_or_default();
+        if let Some(name) = SHAPING_EXTENSIONS
+            .iter()
+            .find(|name| namespace.contains(**name))
+        {
+            let what = format!("3MF that requires the {name} extension");
+            return Err(Error::unsupported(
+                what,
+                "Export it as a plain triangle mesh",
+            ));
+        }
+    }
+    Ok(())
+}
