@@ -1,1 +1,26 @@
 //! Draws views of a mesh with wgpu, without a window.
+//!
+//! A [`Renderer`] owns the graphics device. [`Renderer::upload`] puts a mesh on it once, and the
+//! resulting [`Scene`] draws it from any [`Camera`].
+
+mod camera;
+mod chunks;
+mod device;
+mod error;
+mod finish;
+mod pipelines;
+mod scene;
+mod sheet;
+mod targets;
+mod textures;
+
+pub use camera::{Axis, Camera, Rotation, UnknownAxis};
+pub use device::{AdapterInfo, Renderer};
+pub use error::Error;
+pub use finish::Picture;
+pub use scene::{Scene, Surface};
+pub use sheet::{Tile, sheet};
+
+/// Changes whenever the same mesh and camera would give another picture, so that stored
+/// embeddings of older pictures are not reused.
+pub const STYLE_VERSION: u32 = 1;

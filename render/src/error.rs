@@ -1,0 +1,55 @@
+/// Why a view could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Neither a GPU nor a software driver was found.
+    #[error("no graphics driver was found ({detail}). {}", install_hint())]
+    NoAdapter {
+        /// What each adapter answered, if there was any.
+        detail: String,
+    },
+    /// The device failed or was lost.
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+    /// The mesh covers no pixel from this camera.
+    #[error("the picture is blank: the mesh is too thin or too transparent to be seen")]
+    Blank,
+    /// The asked picture size cannot be drawn.
+    #[error("a picture of {size_px} pixels cannot be drawn; choose from {min_px} to {max_px}")]
+    BadSize {
+        /// The asked side length.
+        size_px: u32,
+        /// The smallest side length.
+        min_px: u32,
+        /// The largest side length.
+        max_px: u32,
+    },
+    /// The caller asked to stop between two chunks of the mesh.
+    #[error("drawing was stopped")]
+    Stopped,
+}
+
+impl Error {
+    /// A stable name for the cause.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoAdapter { .. } => "no_graphics_driver",
+            Self::Device(_) => "graphics_device_failed",
+            Self::Blank => "blank_picture",
+            Self::BadSize { .. } => "bad_picture_size",
+            Self::Stopped => "cancelled",
+        }
+    }
+}
+
+fn install_hint() -> &'static str {
+    if cfg!(target_os = "linux") {
+        "No GPU is needed. Install the software driver with `sudo apt-get install \
+         mesa-vulkan-drivers` (Debian, Ubuntu), `sudo dnf install mesa-vulkan-drivers \
+         vulkan-loader` (Fedora) or `sudo pacman -S vulkan-swrast vulkan-icd-loader` (Arch)"
+    } else if cfg!(windows) {
+        "Install your GPU's DirectX 12 or Vulkan driver, or update Windows for its software one"
+    } else {
+        "A device with Metal or Vulkan is needed"
+    }
+}

@@ -1,0 +1,163 @@
+//! The render pipelines. Each is compiled when a mesh first needs it.
+
+use std::sync::OnceLock;
+
+use wgpu::{BindingType, CompareFunction, ShaderStages, StencilFaceState, StencilOperation};
+
+use crate::{
+    camera::EYE_DISTANCE,
+    chunks::{CLAY_GREY, Paint},
+    targets::{COLOR_FORMAT, DEPTH_FORMAT, NEARNESS_FORMAT},
+};
+
+/// Surfaces closer than this share of the depth range count as coincident.
+const COINCIDENT_DEPTH: f64 = 5e-5;
+
+/// One trip over all the triangles.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pass {
+    /// Positions only, in one grey.
+    Clay,
+    /// Colours and textures.
+    Painted,
+    /// Paints again whatever lies on the nearest surface. Among coincident faces a front beats a
+    /// back and a later face an earlier one, where the depth test alone would speckle.
+    Settle,
+}
+
+pub(crate) struct Pipelines {
+    pub frame_layout: wgpu::BindGroupLayout,
+    pub texture_layout: wgpu::BindGroupLayout,
+    shader: wgpu::ShaderModule,
+    compiled: [OnceLock<wgpu::RenderPipeline>; 3],
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let layout = |visibility, types: &[BindingType]| {
+            let entries: Vec<_> = (0..)
+                .zip(types)
+                .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
+                    binding,
+                    visibility,
+                    ty,
+                    count: None,
+                })
+                .collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &entries,
+            })
+        };
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        Self {
+            frame_layout: layout(ShaderStages::VERTEX, &[uniform]),
+            texture_layout: layout(ShaderStages::FRAGMENT, &[texture, sampler]),
+            shader: device.create_shader_module(wgpu::include_wgsl!("shader.wgsl")),
+            compiled: Default::default(),
+        }
+    }
+
+    pub fn get(&self, device: &wgpu::Device, pass: Pass) -> &wgpu::RenderPipeline {
+        self.compiled[pass as usize].get_or_init(|| self.compile(device, pass))
+    }
+
+    fn compile(&self, device: &wgpu::Device, pass: Pass) -> wgpu::RenderPipeline {
+        let (vertex, fragment, inputs) = match pass {
+            Pass::Clay => ("clay_vertex", "clay_fragment", 1),
+            Pass::Painted | Pass::Settle => ("painted_vertex", "painted_fragment", 2),
+        };
+        let stream = |array_stride: usize, attributes| {
+            Some(wgpu::VertexBufferLayout {
+                array_stride: array_stride as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes,
+            })
+        };
+        let position = wgpu::vertex_attr_array![0 => Float32x3];
+        let paint = wgpu::vertex_attr_array![1 => Unorm8x4, 2 => Float32x2];
+        let buffers = [
+            stream(size_of::<[f32; 3]>(), &position[..]),
+            stream(size_of::<Paint>(), &paint[..]),
+        ];
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&self.frame_layout), Some(&self.texture_layout)][..inputs],
+            immediate_size: 0,
+        });
+        let constants = [
+            ("eye_distance", f64::from(EYE_DISTANCE)),
+            ("clay_grey", f64::from(CLAY_GREY)),
+            (
+                "depth_tolerance",
+                if pass == Pass::Settle {
+                    COINCIDENT_DEPTH
+                } else {
+                    0.0
+                },
+            ),
+        ];
+        let options = wgpu::PipelineCompilationOptions {
+            constants: &constants,
+            ..Default::default()
+        };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &self.shader,
+                entry_point: Some(vertex),
+                compilation_options: options.clone(),
+                buffers: &buffers[..inputs],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &self.shader,
+                entry_point: Some(fragment),
+                compilation_options: options,
+                targets: &[Some(COLOR_FORMAT.into()), Some(NEARNESS_FORMAT.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: Some(depth_stencil(pass)),
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn depth_stencil(pass: Pass) -> wgpu::DepthStencilState {
+    let mut state = wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(pass != Pass::Settle),
+        depth_compare: Some(CompareFunction::LessEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    };
+    if pass == Pass::Settle {
+        // Vertices snap to a sub-pixel grid, which moves a steep face's depth the most.
+        state.bias.slope_scale = -0.02;
+        state.stencil = wgpu::StencilState {
+            front: StencilFaceState {
+                pass_op: StencilOperation::IncrementClamp,
+                ..StencilFaceState::IGNORE
+            },
+            back: StencilFaceState {
+                compare: CompareFunction::Equal,
+                ..StencilFaceState::IGNORE
+            },
+            read_mask: 0xff,
+            write_mask: 0xff,
+        };
+    }
+    state
+}

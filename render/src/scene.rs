@@ -1,0 +1,137 @@
+//! A mesh on the device, drawn on demand.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use shapeclip_mesh::Mesh;
+
+use crate::{
+    Camera, Error, Picture, Renderer, Rotation,
+    camera::Framing,
+    chunks::{self, Chunk},
+    finish::{self, SUPERSAMPLING},
+    pipelines::Pass,
+    targets::Targets,
+    textures::Textures,
+};
+
+const MIN_SIZE_PX: u32 = 16;
+const MAX_SIZE_PX: u32 = 2048;
+
+/// How a mesh's surface is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Surface {
+    /// With the file's colours and textures, where it has any.
+    #[default]
+    AsInFile,
+    /// In plain grey.
+    Clay,
+}
+
+/// A mesh that has been uploaded, ready to be drawn from any camera.
+pub struct Scene<'mesh> {
+    mesh: &'mesh Mesh,
+    renderer: Arc<Renderer>,
+    chunks: Vec<Chunk>,
+    textures: Option<Textures>,
+    targets: Targets,
+    frame: wgpu::Buffer,
+    frame_binding: wgpu::BindGroup,
+}
+
+impl Renderer {
+    /// Uploads a mesh for square pictures of `size_px`. `should_stop` is asked between chunks.
+    pub fn upload<'mesh>(
+        self: &Arc<Self>,
+        mesh: &'mesh Mesh,
+        surface: Surface,
+        size_px: u32,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Scene<'mesh>, Error> {
+        let max_px = MAX_SIZE_PX.min(self.device.limits().max_texture_dimension_2d / SUPERSAMPLING);
+        if !(MIN_SIZE_PX..=max_px).contains(&size_px) {
+            return Err(Error::BadSize {
+                size_px,
+                min_px: MIN_SIZE_PX,
+                max_px,
+            });
+        }
+        let painted = surface == Surface::AsInFile && chunks::has_colors(mesh);
+        self.checked(|| {
+            let frame = self.buffer(wgpu::BufferUsages::UNIFORM, &[0; 2 * size_of::<Mat4>()]);
+            Ok(Scene {
+                mesh,
+                renderer: Arc::clone(self),
+                chunks: chunks::upload(self, mesh, painted, should_stop)?,
+                textures: painted.then(|| Textures::upload(self, mesh.textures())),
+                targets: Targets::new(self, size_px * SUPERSAMPLING),
+                frame_binding: self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: None,
+                    layout: &self.pipelines.frame_layout,
+                    entries: &[wgpu::BindGroupEntry {
+                        binding: 0,
+                        resource: frame.as_entire_binding(),
+                    }],
+                }),
+                frame,
+            })
+        })
+    }
+}
+
+impl Scene<'_> {
+    /// Draws the mesh, turned by `rotation`, so that it fills the picture. `should_stop` is asked
+    /// between chunks. A picture that shows nothing is [`Error::Blank`].
+    pub fn draw(
+        &mut self,
+        camera: Camera,
+        rotation: Rotation,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Picture, Error> {
+        let view_from_mesh = camera.view_from_mesh(rotation);
+        let framing = Framing::fit(self.mesh.positions(), view_from_mesh).ok_or(Error::Blank)?;
+        let passes: &[Pass] = match self.textures {
+            Some(_) => &[Pass::Painted, Pass::Settle],
+            None => &[Pass::Clay],
+        };
+        let samples = self.renderer.checked(|| {
+            let frame = [Mat4::from_mat3(view_from_mesh), framing.clip_from_view];
+            self.renderer
+                .queue
+                .write_buffer(&self.frame, 0, bytemuck::cast_slice(&frame));
+            let steps = passes
+                .iter()
+                .flat_map(|&pass| self.chunks.iter().map(move |chunk| (pass, chunk)));
+            for (step, (pass, chunk)) in steps.enumerate() {
+                if should_stop() {
+                    return Err(Error::Stopped);
+                }
+                self.draw_chunk(pass, chunk, step == 0)?;
+            }
+            self.targets.read(&self.renderer)
+        })?;
+        finish::finish(&samples, framing.side)
+    }
+
+    fn draw_chunk(&self, pass: Pass, chunk: &Chunk, clear: bool) -> Result<(), Error> {
+        let device = &self.renderer.device;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut commands = self.targets.begin(&mut encoder, clear);
+        commands.set_pipeline(self.renderer.pipelines.get(device, pass));
+        commands.set_bind_group(0, &self.frame_binding, &[]);
+        commands.set_index_buffer(chunk.indices.slice(..), wgpu::IndexFormat::Uint32);
+        commands.set_vertex_buffer(0, chunk.positions.slice(..));
+        if let Some(paints) = &chunk.paints {
+            commands.set_vertex_buffer(1, paints.slice(..));
+        }
+        for draw in &chunk.draws {
+            if let Some(textures) = &self.textures {
+                commands.set_bind_group(1, textures.get(draw.texture), &[]);
+            }
+            commands.draw_indexed(draw.indices.clone(), 0, 0..1);
+        }
+        drop(commands);
+        self.renderer.run(encoder)
+    }
+}
