@@ -1,0 +1,65 @@
+//! The settings that last as long as a classifier.
+
+use std::{num::NonZeroUsize, sync::Arc, thread};
+
+use crate::{Classifier, DEFAULT_MODEL, Error, Preset, Progress, ViewStore};
+
+pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// Sets up a [`Classifier`].
+#[derive(Clone)]
+#[must_use]
+pub struct Builder {
+    pub(crate) model: String,
+    pub(crate) preset: Preset,
+    pub(crate) threads: NonZeroUsize,
+    pub(crate) store: Option<Arc<dyn ViewStore>>,
+    pub(crate) on_progress: OnProgress,
+}
+
+impl Builder {
+    pub(crate) fn new() -> Self {
+        Self {
+            model: DEFAULT_MODEL.to_owned(),
+            preset: Preset::default(),
+            threads: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            store: None,
+            on_progress: Arc::new(|_| {}),
+        }
+    }
+
+    /// A model's name on the Hugging Face hub, or a folder. The default is [`DEFAULT_MODEL`].
+    pub fn model(mut self, name_or_folder: impl Into<String>) -> Self {
+        self.model = name_or_folder.into();
+        self
+    }
+
+    /// How much work a shape gets.
+    pub fn preset(mut self, preset: Preset) -> Self {
+        self.preset = preset;
+        self
+    }
+
+    /// How many cores the model may use; by default all. No answer depends on it.
+    pub fn threads(mut self, threads: NonZeroUsize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Where view embeddings are looked up and kept; by default nowhere.
+    pub fn view_store(mut self, store: Arc<dyn ViewStore>) -> Self {
+        self.store = Some(store);
+        self
+    }
+
+    /// Is told about downloads and the other slow steps of a first run.
+    pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Arc::new(report);
+        self
+    }
+
+    /// Opens the graphics device and the model. The first time, this downloads the model.
+    pub fn build(self) -> Result<Classifier, Error> {
+        Classifier::new(self)
+    }
+}

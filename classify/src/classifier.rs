@@ -1,0 +1,286 @@
+//! The one entrance that the library, the command line and the server share.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use image::RgbImage;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use shapeclip_clip::{ImageTower, Model, TextCache};
+use shapeclip_render::{Renderer, STYLE_VERSION};
+
+use crate::{
+    AdapterInfo, Builder, Camera, Cancel, Error, LabelSet, Mesh, Options, Prediction,
+    PreparedLabels, Preset, Surface, ViewStore, batch, lock,
+    method::{METHOD_VERSION, Method},
+    pool::Pool,
+    preset::Plan,
+    texts::Texts,
+    views::{Shelf, Views},
+};
+
+/// What a classifier runs on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Info {
+    /// The model's name or folder.
+    pub model: String,
+    /// Its commit on the hub.
+    pub revision: Option<String>,
+    /// Its identity by content.
+    pub model_id: String,
+    /// The graph of its image tower.
+    pub image_tower: String,
+    /// What that graph computes in.
+    pub precision: String,
+    /// The length of an embedding.
+    pub embedding_size: usize,
+    /// How much work a shape gets.
+    pub preset: Preset,
+    /// The cores that the model may use.
+    pub threads: usize,
+    /// What draws the views.
+    pub adapter: AdapterInfo,
+    /// What is odd about the model.
+    pub warnings: Vec<String>,
+}
+
+/// Says which label fits a mesh. Build one and share it: any number of threads may call it, and
+/// no answer depends on the other calls.
+pub struct Classifier {
+    info: Info,
+    model: Model,
+    plan: Plan,
+    renderer: Mutex<Arc<Renderer>>,
+    pool: Pool,
+    texts: Texts,
+    store: Option<Arc<dyn ViewStore>>,
+}
+
+impl Classifier {
+    /// Starts from the default model and the `balanced` preset.
+    pub fn builder() -> Builder {
+        Builder::new()
+    }
+
+    pub(crate) fn new(builder: Builder) -> Result<Self, Error> {
+        // First, so that a missing driver does not show only after the download.
+        let renderer = Renderer::new()?;
+        let threads = builder.threads.get();
+        shapeclip_clip::runtime_info(&*builder.on_progress)?;
+        let model = Model::open(&builder.model, &*builder.on_progress)?;
+        let plan = builder.preset.plan(model.is_default());
+        let tower = ImageTower::load(&model, plan.precision, &*builder.on_progress)?;
+        Ok(Self {
+            info: Info {
+                model: model.name().to_owned(),
+                revision: model.revision().map(str::to_owned),
+                model_id: model.id().to_owned(),
+                image_tower: tower.id().to_owned(),
+                precision: tower.precision().to_string(),
+                embedding_size: model.embedding_size(),
+                preset: builder.preset,
+                threads,
+                adapter: renderer.adapter().clone(),
+                warnings: model.warnings().to_vec(),
+            },
+            texts: Texts::new(&model, threads, builder.on_progress),
+            pool: Pool::new(tower, threads),
+            renderer: Mutex::new(Arc::new(renderer)),
+            store: builder.store,
+            model,
+            plan,
+        })
+    }
+
+    /// The model, the adapter and the settings in use.
+    pub fn info(&self) -> &Info {
+        &self.info
+    }
+
+    /// Reads labels with the model. New texts are cached on disk for later runs.
+    pub fn prepare(&self, labels: &LabelSet) -> Result<PreparedLabels, Error> {
+        let prepared = PreparedLabels::new(
+            labels,
+            self.model.id(),
+            &self.texts,
+            TextCache::Disk,
+            &Cancel::new(),
+        );
+        self.texts.release();
+        prepared
+    }
+
+    /// Like [`Classifier::prepare`], for labels that come and go, such as a server's clients':
+    /// nothing is written to disk, and the text tower stays loaded for the next ones.
+    pub fn prepare_in_memory(
+        &self,
+        labels: &LabelSet,
+        cancel: &Cancel,
+    ) -> Result<PreparedLabels, Error> {
+        PreparedLabels::new(
+            labels,
+            self.model.id(),
+            &self.texts,
+            TextCache::MemoryOnly,
+            cancel,
+        )
+    }
+
+    /// Classifies a mesh with the default [`Options`].
+    pub fn classify(&self, mesh: &Mesh, labels: &PreparedLabels) -> Result<Prediction, Error> {
+        self.classify_with(mesh, labels, &Options::default())
+    }
+
+    /// Classifies a mesh.
+    pub fn classify_with(
+        &self,
+        mesh: &Mesh,
+        labels: &PreparedLabels,
+        options: &Options,
+    ) -> Result<Prediction, Error> {
+        options.check()?;
+        if labels.model_id != self.model.id() {
+            return Err(Error::OtherModel);
+        }
+        let start = Instant::now();
+        let _demand = self.pool.announce();
+        let mut views = Views {
+            mesh,
+            options,
+            renderer: self.renderer()?,
+            size_px: self.model.image_size(),
+            pool: &self.pool,
+            shelf: self.store.as_deref().map(|store| Shelf {
+                store,
+                pipeline: self.pipeline(options.surface),
+                shape: mesh.fingerprint(),
+            }),
+            scene: None,
+            timings: Default::default(),
+        };
+        let method = Method {
+            plan: &self.plan,
+            labels,
+            texts: &self.texts,
+            logit_scale: self.model.logit_scale(),
+        };
+        let mut prediction = method.run(&mut views)?;
+        prediction.timings.total_secs = start.elapsed().as_secs_f64();
+        Ok(prediction)
+    }
+
+    /// Runs `work` for many items on as many threads as keep the cores busy, and hands the results
+    /// to `sink` in the items' order, on the calling thread.
+    ///
+    /// Items are taken only as results leave, so memory does not grow with their number. The first
+    /// error of `sink` ends the run and is returned.
+    ///
+    /// ```no_run
+    /// # use shapeclip::{Classifier, Error, LabelSet, Mesh};
+    /// # let classifier = Classifier::builder().build()?;
+    /// # let labels = classifier.prepare(&LabelSet::builtin("general")?)?;
+    /// classifier.for_each(
+    ///     ["a.stl", "b.obj"],
+    ///     |path| classifier.classify(&Mesh::open(path)?, &labels),
+    ///     |result| result.map(|prediction| println!("{}", prediction.label)),
+    /// )?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn for_each<Item: Send, Output: Send, Stop>(
+        &self,
+        items: impl IntoIterator<Item = Item, IntoIter: Send>,
+        work: impl Fn(Item) -> Output + Sync,
+        sink: impl FnMut(Output) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let items = items.into_iter();
+        let alone = items.size_hint().1.is_some_and(|count| count <= 1);
+        // Keeps the first and last shapes of a batch from starting a session on all cores.
+        let _demand = (!alone).then(|| self.pool.announce());
+        // The extra worker reads and draws while the others wait for the model.
+        batch::run(
+            if alone { 1 } else { self.pool.cores() + 1 },
+            items,
+            work,
+            sink,
+        )
+    }
+
+    /// A text as a unit vector, to compare with [`Prediction::embedding`]. Nothing is written to disk.
+    pub fn embed_text(&self, text: &str, cancel: &Cancel) -> Result<Vec<f32>, Error> {
+        let embedding =
+            self.texts
+                .pooled(&[vec![text.to_owned()]], TextCache::MemoryOnly, cancel)?;
+        Ok(embedding.row(0).to_vec())
+    }
+
+    /// Draws one square picture a camera. Of the options, the surface, the rotation and the
+    /// cancellation apply.
+    pub fn draw(
+        &self,
+        mesh: &Mesh,
+        cameras: &[Camera],
+        size_px: u32,
+        options: &Options,
+    ) -> Result<Vec<RgbImage>, Error> {
+        let should_stop = || options.cancel.check().is_err();
+        let renderer = self.renderer()?;
+        let drawn = renderer
+            .upload(mesh, options.surface, size_px, &should_stop)
+            .and_then(|mut scene| {
+                cameras
+                    .iter()
+                    .map(|&camera| Ok(scene.draw(camera, options.rotation, &should_stop)?.image))
+                    .collect()
+            });
+        drawn.map_err(|error| options.cancel.explain(error))
+    }
+
+    /// A hash of everything but the mesh that an answer depends on, as a key for stored answers.
+    pub fn question_id(&self, labels: &PreparedLabels, options: &Options) -> [u8; 32] {
+        let Options {
+            up,
+            views,
+            select,
+            refine,
+            surface,
+            rotation,
+            images: _,
+            cancel: _,
+        } = options;
+        let settings = (
+            METHOD_VERSION,
+            &self.plan,
+            self.pipeline(*surface),
+            up,
+            views,
+            select,
+            refine,
+            rotation,
+        );
+        Sha256::new_with_prefix(format!("{settings:?}"))
+            .chain_update(labels.set().to_toml())
+            .finalize()
+            .into()
+    }
+
+    fn pipeline(&self, surface: Surface) -> String {
+        let clay = if surface == Surface::Clay {
+            " clay"
+        } else {
+            ""
+        };
+        format!("{} style-{STYLE_VERSION}{clay}", self.pool.tower().id())
+    }
+
+    /// A lost device fails the calls that were using it; the next one gets a new device.
+    fn renderer(&self) -> Result<Arc<Renderer>, Error> {
+        let mut renderer = lock(&self.renderer);
+        if renderer.is_lost() {
+            *renderer = Arc::new(Renderer::new()?);
+        }
+        Ok(Arc::clone(&renderer))
+    }
+}

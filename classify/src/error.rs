@@ -1,0 +1,71 @@
+use crate::StoreError;
+
+/// Why a call failed. [`Error::code`] names the cause for programs.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The mesh could not be read.
+    #[error(transparent)]
+    Mesh(#[from] shapeclip_mesh::Error),
+    /// The labels are not usable.
+    #[error(transparent)]
+    Labels(#[from] shapeclip_prompts::Error),
+    /// One label's text cannot be given to the model.
+    #[error("label {label:?}: {cause}")]
+    LabelText {
+        /// The label, as given.
+        label: String,
+        /// What is wrong with its text.
+        cause: shapeclip_clip::Error,
+    },
+    /// A view could not be drawn.
+    #[error(transparent)]
+    Render(#[from] shapeclip_render::Error),
+    /// The model or ONNX Runtime could not be had.
+    #[error(transparent)]
+    Model(#[from] shapeclip_models::Error),
+    /// The model could not be run.
+    #[error(transparent)]
+    Inference(#[from] shapeclip_clip::Error),
+    /// The view store failed.
+    #[error("the view store failed: {0}")]
+    Store(StoreError),
+    /// An option has a value that cannot be used.
+    #[error("{0}")]
+    BadOption(String),
+    /// The labels were prepared by a classifier with another model.
+    #[error("these labels were prepared for another model; prepare them with this classifier")]
+    OtherModel,
+    /// [`Cancel::cancel`](crate::Cancel::cancel) was called.
+    #[error("the work was cancelled")]
+    Cancelled,
+    /// The deadline passed.
+    #[error("the deadline passed before the work was done")]
+    DeadlinePassed,
+}
+
+impl Error {
+    /// A stable name for the cause, in `snake_case`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Mesh(error) => error.code(),
+            Self::Labels(error) => error.code(),
+            Self::Render(error) => error.code(),
+            Self::Model(error) => error.code(),
+            Self::Inference(error) | Self::LabelText { cause: error, .. } => error.code(),
+            Self::Store(_) => "store_failed",
+            Self::BadOption(_) => "bad_option",
+            Self::OtherModel => "other_model",
+            Self::Cancelled => "cancelled",
+            Self::DeadlinePassed => "deadline_passed",
+        }
+    }
+
+    /// Whether the fault lies with one mesh, so that a run over many can go on to the next.
+    pub fn concerns_one_mesh(&self) -> bool {
+        matches!(
+            self,
+            Self::Mesh(_) | Self::Render(shapeclip_render::Error::Blank) | Self::DeadlinePassed
+        )
+    }
+}

@@ -1,0 +1,54 @@
+//! Zero-shot 3D shape classification: give it a mesh and any labels, and it says which fits.
+//!
+//! ```
+//! use shapeclip::{Classifier, LabelSet, Mesh};
+//!
+//! # fn main() -> Result<(), shapeclip::Error> {
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/chair.obj");
+//! let classifier = Classifier::builder().build()?;
+//! let labels = classifier.prepare(&LabelSet::from_names(["chair", "desk", "lamp"])?)?;
+//! let prediction = classifier.classify(&Mesh::open(path)?, &labels)?;
+//! assert_eq!(prediction.label, "chair");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The method has four steps: views are **rendered**, each is **scored** against a first layer of
+//! prompts, the confident ones are **selected**, and a second layer **refines** the top candidates.
+
+mod batch;
+mod builder;
+mod cancel;
+mod classifier;
+mod error;
+mod labels;
+mod method;
+mod options;
+mod pool;
+mod prediction;
+mod preset;
+mod shipped;
+mod store;
+mod texts;
+mod views;
+
+pub use builder::Builder;
+pub use cancel::Cancel;
+pub use classifier::{Classifier, Info};
+pub use error::Error;
+pub use labels::PreparedLabels;
+pub use options::{Options, Up};
+pub use prediction::{Prediction, Record, Refinement, Score, Timings, View};
+pub use preset::Preset;
+pub use shapeclip_mesh::{Error as MeshError, Limits, Mesh, ReadOptions};
+pub use shapeclip_models::{DEFAULT_MODEL, Progress};
+pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};
+pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Surface};
+pub use store::{StoreError, ViewKey, ViewStore};
+
+/// Everything kept under a lock here stays valid if its holder panics.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,58 @@
+//! Step 2: from embeddings to logits, probabilities and entropy.
+
+use ndarray::{Array1, ArrayView1};
+
+pub(crate) fn unit(vector: Array1<f32>) -> Array1<f32> {
+    let length = vector.dot(&vector).sqrt();
+    vector / length.max(f32::MIN_POSITIVE)
+}
+
+pub(crate) fn max(values: ArrayView1<'_, f32>) -> f32 {
+    values.fold(f32::NEG_INFINITY, |max, &value| max.max(value))
+}
+
+/// SigLIP's own sigmoid scores are tiny, so probabilities are always taken over the labels.
+pub(crate) fn softmax(logits: ArrayView1<'_, f32>) -> Array1<f32> {
+    let max = max(logits);
+    let weights = logits.mapv(|logit| (logit - max).exp());
+    &weights / weights.sum()
+}
+
+/// In nats.
+pub(crate) fn entropy(probabilities: ArrayView1<'_, f32>) -> f32 {
+    probabilities.fold(0.0, |sum, &p| if p > 0.0 { sum - p * p.ln() } else { sum })
+}
+
+/// The indices by falling value; equal values keep their order.
+pub(crate) fn ranking(values: ArrayView1<'_, f32>) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn softmax_survives_large_logits() {
+        let probabilities = softmax(array![1000.0 + 3f32.ln(), 1000.0, -1000.0].view());
+        assert!(
+            (probabilities[0] - 0.75).abs() < 1e-4 && probabilities[2] == 0.0,
+            "{probabilities}"
+        );
+    }
+
+    #[test]
+    fn entropy_runs_from_certain_to_uniform() {
+        assert_eq!(entropy(array![1.0, 0.0].view()), 0.0);
+        assert!((entropy(array![0.25, 0.25, 0.25, 0.25].view()) - 4f32.ln()).abs() < 1e-6);
+    }
+
+    #[test]
+    fn ranking_falls_and_is_stable() {
+        assert_eq!(ranking(array![0.2, 0.6, 0.2].view()), [1, 0, 2]);
+    }
+}

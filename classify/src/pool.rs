@@ -1,0 +1,129 @@
+//! Shares the cores among the image tower's sessions.
+//!
+//! Many shapes get one single-threaded session a core, which wastes the least. A shape that is
+//! alone gets one session on all the cores, which answers the soonest. Either way a run holds one
+//! view, so no embedding depends on another.
+
+use std::{
+    sync::{Condvar, Mutex, PoisonError},
+    time::Duration,
+};
+
+use image::RgbImage;
+use shapeclip_clip::{ImageEncoder, ImageTower};
+
+use crate::{Cancel, Error, lock};
+
+/// How often a waiting view looks at its token.
+const CANCEL_POLL: Duration = Duration::from_millis(50);
+
+pub(crate) struct Pool {
+    tower: ImageTower,
+    cores: usize,
+    state: Mutex<State>,
+    freed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// Shapes and batches under way.
+    demand: usize,
+    busy_cores: usize,
+    /// Views are served in the order in which they came.
+    queue: Vec<u64>,
+    next_ticket: u64,
+    /// Idle sessions, with their number of threads.
+    idle: Vec<(usize, ImageEncoder)>,
+}
+
+/// Counts as one user of the pool while it lives.
+pub(crate) struct Demand<'pool>(&'pool Pool);
+
+struct Cores<'pool> {
+    pool: &'pool Pool,
+    count: usize,
+    session: Option<ImageEncoder>,
+}
+
+impl Pool {
+    pub fn new(tower: ImageTower, cores: usize) -> Self {
+        Self {
+            tower,
+            cores,
+            state: Mutex::default(),
+            freed: Condvar::new(),
+        }
+    }
+
+    pub fn tower(&self) -> &ImageTower {
+        &self.tower
+    }
+
+    pub fn cores(&self) -> usize {
+        self.cores
+    }
+
+    pub fn announce(&self) -> Demand<'_> {
+        lock(&self.state).demand += 1;
+        Demand(self)
+    }
+
+    pub fn embed(&self, image: &RgbImage, cancel: &Cancel) -> Result<Vec<f32>, Error> {
+        let mut cores = self.acquire(cancel)?;
+        let mut session = match cores.session.take() {
+            Some(session) => session,
+            None => self.tower.session(cores.count)?,
+        };
+        let embedding = session.embed(image, cancel.interrupt());
+        cores.session = Some(session);
+        embedding.map_err(|error| cancel.explain(error))
+    }
+
+    fn acquire(&self, cancel: &Cancel) -> Result<Cores<'_>, Error> {
+        let mut state = lock(&self.state);
+        let ticket = state.next_ticket;
+        state.next_ticket += 1;
+        state.queue.push(ticket);
+        let turn = loop {
+            let go_on = cancel.check();
+            if go_on.is_err() || (state.queue[0] == ticket && state.busy_cores < self.cores) {
+                break go_on;
+            }
+            state = self
+                .freed
+                .wait_timeout(state, CANCEL_POLL)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
+        };
+        state.queue.retain(|&waiting| waiting != ticket);
+        self.freed.notify_all();
+        turn?;
+        let alone = state.demand <= 1 && state.busy_cores == 0;
+        let count = if alone { self.cores } else { 1 };
+        state.busy_cores += count;
+        let idle = state.idle.iter().position(|(threads, _)| *threads == count);
+        let session = idle.map(|index| state.idle.swap_remove(index).1);
+        Ok(Cores {
+            pool: self,
+            count,
+            session,
+        })
+    }
+}
+
+impl Drop for Demand<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.state).demand -= 1;
+    }
+}
+
+impl Drop for Cores<'_> {
+    fn drop(&mut self) {
+        let mut state = lock(&self.pool.state);
+        state.busy_cores -= self.count;
+        state
+            .idle
+            .extend(self.session.take().map(|session| (self.count, session)));
+        self.pool.freed.notify_all();
+    }
+}

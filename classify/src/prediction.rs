@@ -1,0 +1,176 @@
+//! The answer for one shape.
+
+use std::time::Duration;
+
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+use shapeclip_render::Tile;
+
+use crate::{Axis, Camera};
+
+const SHEET_COLUMNS: usize = 5;
+
+/// Which label fits a shape, and how that was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The best label, spelled as given.
+    pub label: String,
+    /// Whether even the best label fits poorly.
+    pub unknown: bool,
+    /// The labels by falling score.
+    pub scores: Vec<Score>,
+    /// The axis that was taken as up.
+    pub up: Axis,
+    /// The views, in the order in which they were looked at.
+    pub views: Vec<View>,
+    /// What the second layer did, if the first left the answer unsure.
+    pub refinement: Option<Refinement>,
+    /// What was odd about the file.
+    pub warnings: Vec<String>,
+    /// Where the time went.
+    pub timings: Timings,
+    /// The shape as a unit vector, in the space of [`Classifier::embed_text`](crate::Classifier::embed_text).
+    #[serde(skip)]
+    pub embedding: Vec<f32>,
+}
+
+/// A label's probability among the given labels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The label, spelled as given.
+    pub label: String,
+    /// From 0 to 1; the scores of all labels add up to 1.
+    pub score: f32,
+}
+
+impl Score {
+    /// A score from its two fields.
+    pub fn new(label: impl Into<String>, score: f32) -> Self {
+        Self {
+            label: label.into(),
+            score,
+        }
+    }
+}
+
+/// One look at the shape.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct View {
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// The best label of this view alone.
+    pub label: String,
+    /// That label's probability in this view.
+    pub score: f32,
+    /// The entropy of this view's probabilities, in nats; low means confident.
+    pub entropy: f32,
+    /// Whether it counts towards the answer.
+    pub selected: bool,
+    /// Whether its embedding came from the view store.
+    pub stored: bool,
+    /// The picture, if [`Options::images`](crate::Options::images) asked for it.
+    #[serde(skip)]
+    pub image: Option<RgbImage>,
+}
+
+/// The top candidates before and after the second layer of prompts, each by falling score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Refinement {
+    /// As the first layer scored them.
+    pub before: Vec<Score>,
+    /// As they stand in the end.
+    pub after: Vec<Score>,
+}
+
+impl Refinement {
+    /// The label that led before the second layer, if another one leads after it.
+    pub fn overruled(&self) -> Option<&str> {
+        let (before, after) = (self.before.first()?, self.after.first()?);
+        (before.label != after.label).then_some(&before.label)
+    }
+}
+
+/// Wall-clock seconds, waiting for a free core included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Reading the file, where the caller has said so with [`Prediction::with_read_time`].
+    pub read_secs: f64,
+    /// Uploading the mesh and drawing its views.
+    pub render_secs: f64,
+    /// Running the image tower.
+    pub embed_secs: f64,
+    /// All of these, and the scoring.
+    pub total_secs: f64,
+}
+
+impl Prediction {
+    /// Adds the time that reading the mesh took to [`Prediction::timings`].
+    #[must_use]
+    pub fn with_read_time(mut self, read: Duration) -> Self {
+        self.timings.read_secs += read.as_secs_f64();
+        self.timings.total_secs += read.as_secs_f64();
+        self
+    }
+
+    /// The camera of the most confident view in which the shape stands upright.
+    pub fn best_camera(&self) -> Camera {
+        let upright = self.views.iter().filter(|view| view.camera.up == self.up);
+        let best = upright.min_by(|a, b| a.entropy.total_cmp(&b.entropy));
+        best.map_or(Camera::three_quarter(self.up), |view| view.camera)
+    }
+
+    /// The views side by side, the selected ones framed in green. It needs
+    /// [`Options::images`](crate::Options::images).
+    pub fn sheet(&self) -> Option<RgbImage> {
+        let tile = |view: &View| {
+            let caption = format!(
+                "{:.2} {}\nup {}, {:.0}°, entropy {:.2}",
+                view.score, view.label, view.camera.up, view.camera.azimuth, view.entropy
+            );
+            Some(Tile::new(view.image.clone()?, caption, view.selected))
+        };
+        let tiles: Vec<Tile> = self.views.iter().map(tile).collect::<Option<_>>()?;
+        Some(shapeclip_render::sheet(&tiles, SHEET_COLUMNS))
+    }
+}
+
+/// A file's outcome, in the JSON form that the command line and the server share.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Record<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    prediction: Option<&'a Prediction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Refusal<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Refusal<'a> {
+    code: &'a str,
+    message: &'a str,
+}
+
+impl<'a> Record<'a> {
+    /// `file` and the fields of the prediction.
+    pub fn classified(file: &'a str, prediction: &'a Prediction) -> Self {
+        Self {
+            file,
+            prediction: Some(prediction),
+            error: None,
+        }
+    }
+
+    /// `file` and `error: {code, message}`.
+    pub fn refused(file: &'a str, code: &'a str, message: &'a str) -> Self {
+        Self {
+            file,
+            prediction: None,
+            error: Some(Refusal { code, message }),
+        }
+    }
+}
