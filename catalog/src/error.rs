@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use crate::FORMAT_VERSION;
+
+/// Why work on a collection stopped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// SQLite failed, such as on a full disk.
+    #[error("catalog {}: {cause}", path.display())]
+    Database {
+        /// The catalog.
+        path: PathBuf,
+        /// What SQLite said.
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// There is no such catalog.
+    #[error("catalog {0} does not exist; make it with `shapeclip classify DIR --catalog FILE`")]
+    Missing(PathBuf),
+    /// The file holds something else.
+    #[error("{0} is not a shapeclip catalog; it was left as it is")]
+    NotACatalog(PathBuf),
+    /// A later release wrote the catalog.
+    #[error(
+        "catalog {path} has format version {version}, and this shapeclip reads up to version \
+         {FORMAT_VERSION}; it was left as it is. Upgrade shapeclip"
+    )]
+    NewerFormat {
+        /// The catalog.
+        path: PathBuf,
+        /// Its format version.
+        version: i32,
+    },
+    /// The catalog has shapes, but none that this model embedded.
+    #[error(
+        "the catalog's shapes were embedded by {found}, not by {asked}; pass that one as --model"
+    )]
+    OtherModel {
+        /// The model that was asked for.
+        asked: String,
+        /// The models in the catalog.
+        found: String,
+    },
+    /// Text that names no shard.
+    #[error("{0:?} is not a shard; write K/N, such as 0/4 to 3/4 or 1/4 to 4/4")]
+    BadShard(String),
+    /// The classifier failed for a reason that no single mesh explains.
+    #[error(transparent)]
+    Classify(#[from] shapeclip::Error),
+    /// Results could not be written.
+    #[error("cannot write the results: {0}")]
+    Output(#[from] std::io::Error),
+}
+
+impl Error {
+    /// A stable name for the cause, in `snake_case`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Database { .. } => "store_failed",
+            Self::Missing(_) => "catalog_missing",
+            Self::NotACatalog(_) => "not_a_catalog",
+            Self::NewerFormat { .. } => "catalog_too_new",
+            Self::OtherModel { .. } => "other_model",
+            Self::BadShard(_) => "bad_option",
+            Self::Classify(error) => error.code(),
+            Self::Output(_) => "output_failed",
+        }
+    }
+}

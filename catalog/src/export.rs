@@ -1,0 +1,67 @@
+//! Results as a table that is safe to open in a spreadsheet.
+
+use std::{borrow::Cow, io};
+
+use crate::Row;
+
+const HEADER: [&str; 10] = [
+    "file",
+    "label",
+    "score",
+    "unknown",
+    "up",
+    "second_label",
+    "second_score",
+    "warnings",
+    "error_code",
+    "error",
+];
+
+/// Puts `'` before text that a spreadsheet would take for a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// Writes one line a row, as soon as it is given.
+pub struct CsvWriter<W: io::Write>(csv::Writer<W>);
+
+impl<W: io::Write> CsvWriter<W> {
+    /// Writes the header.
+    pub fn new(output: W) -> io::Result<Self> {
+        let mut writer = Self(csv::Writer::from_writer(output));
+        writer.line(HEADER.map(String::from))?;
+        Ok(writer)
+    }
+
+    /// Writes a row.
+    pub fn write(&mut self, row: &Row) -> io::Result<()> {
+        let mut cells: [String; 10] = Default::default();
+        cells[0] = row.source.to_string();
+        match &row.outcome {
+            Ok(prediction) => {
+                for (score, column) in prediction.scores.iter().zip([1, 5]) {
+                    cells[column].clone_from(&score.label);
+                    cells[column + 1] = format!("{:.4}", score.score);
+                }
+                cells[3] = prediction.unknown.to_string();
+                cells[4] = prediction.up.to_string();
+                cells[7] = prediction.warnings.join("; ");
+            }
+            Err(refusal) => {
+                cells[8] = refusal.code.to_owned();
+                cells[9].clone_from(&refusal.message);
+            }
+        }
+        self.line(cells)
+    }
+
+    fn line(&mut self, cells: [String; 10]) -> io::Result<()> {
+        self.0
+            .write_record(cells.map(|cell| spreadsheet_text(&cell).into_owned()))?;
+        self.0.flush()
+    }
+}
