@@ -1,0 +1,15 @@
+//! Measures shapeclip on labelled data sets: reading their layouts, metrics and reports.
+
+mod dataset;
+mod error;
+mod metrics;
+mod page;
+mod report;
+mod run;
+mod split_file;
+
+pub use dataset::{Dataset, Selection, Shape};
+pub use error::Error;
+pub use metrics::{ClassFigures, Failure, Metrics, SecondLayer};
+pub use report::{Settings, Summary, write_report};
+pub use run::{Evaluation, Outcome, Rotate};

@@ -1,0 +1,166 @@
+//! What a run leaves behind: its summary, a row for each shape, and a page.
+
+use std::{fs, io, path::Path};
+
+use serde::Serialize;
+use shapeclip::{Info, Surface};
+use shapeclip_catalog::{display_path, spreadsheet_text};
+
+use crate::{Error, Evaluation, Metrics, Outcome, Rotate, Selection, page};
+
+/// Everything that is needed to repeat a run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(
+    missing_docs,
+    reason = "each field is the command-line flag of the same name"
+)]
+pub struct Settings {
+    pub version: &'static str,
+    pub command: String,
+    pub dataset: String,
+    pub split: Option<String>,
+    pub per_class: Option<usize>,
+    pub labels: Vec<String>,
+    #[serde(flatten)]
+    pub classifier: Info,
+    pub up: String,
+    pub views: Option<usize>,
+    pub select: bool,
+    pub refine: bool,
+    pub clay: bool,
+    pub rotate: Option<Rotate>,
+    pub seed: u64,
+}
+
+/// What `eval --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The figures.
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    /// All the work on shapes, without loading the model or encoding the labels.
+    pub seconds: f64,
+    /// The settings used.
+    pub settings: Settings,
+}
+
+impl Evaluation<'_> {
+    /// The summary of a run that `command` started and that took `seconds`.
+    pub fn summary(
+        &self,
+        outcomes: &[Outcome],
+        selection: &Selection,
+        command: String,
+        seconds: f64,
+    ) -> Summary {
+        let settings = Settings {
+            version: env!("CARGO_PKG_VERSION"),
+            command,
+            dataset: display_path(&self.dataset.root),
+            split: self.dataset.split.clone(),
+            per_class: selection.per_class,
+            labels: self
+                .labels
+                .set()
+                .labels()
+                .iter()
+                .map(|label| label.name().to_owned())
+                .collect(),
+            classifier: self.classifier.info().clone(),
+            up: self.options.up.to_string(),
+            views: self.options.views,
+            select: self.options.select,
+            refine: self.options.refine,
+            clay: self.options.surface == Surface::Clay,
+            rotate: self.rotate,
+            seed: self.seed,
+        };
+        Summary {
+            metrics: Metrics::of(outcomes),
+            seconds,
+            settings,
+        }
+    }
+}
+
+/// Writes `index.html`, `shapes.csv`, `summary.json` and `labels.toml` into `folder`.
+pub fn write_report(
+    folder: &Path,
+    evaluation: &Evaluation<'_>,
+    outcomes: &[Outcome],
+    summary: &Summary,
+) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    let write = |name: &str, contents: io::Result<Vec<u8>>| {
+        let path = folder.join(name);
+        contents
+            .and_then(|contents| fs::write(&path, contents))
+            .map_err(Error::at(&path))
+    };
+    write("shapes.csv", rows(outcomes))?;
+    write(
+        "summary.json",
+        serde_json::to_vec_pretty(summary).map_err(io::Error::from),
+    )?;
+    write(
+        "labels.toml",
+        Ok(evaluation.labels.set().to_toml().into_bytes()),
+    )?;
+    write(
+        "index.html",
+        Ok(page::render(evaluation, outcomes, summary)?.into_bytes()),
+    )
+}
+
+#[derive(Default, Serialize)]
+struct Row {
+    file: String,
+    truth: String,
+    label: String,
+    correct: bool,
+    in_top5: bool,
+    score: Option<f32>,
+    unknown: Option<bool>,
+    up: String,
+    views: Option<usize>,
+    overruled: String,
+    error: String,
+}
+
+fn rows(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
+    let text = |text: &str| spreadsheet_text(text).into_owned();
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for outcome in outcomes {
+        let row = Row {
+            file: text(&outcome.source.to_string()),
+            truth: text(&outcome.truth),
+            correct: outcome.is_within(1),
+            in_top5: outcome.is_within(5),
+            ..Row::default()
+        };
+        writer.serialize(match &outcome.answer {
+            Ok(answer) => Row {
+                label: text(&answer.label),
+                score: answer.scores.first().map(|best| best.score),
+                unknown: Some(answer.unknown),
+                up: text(answer.up.name()),
+                views: Some(answer.views.len()),
+                overruled: text(
+                    answer
+                        .refinement
+                        .as_ref()
+                        .and_then(|step| step.overruled())
+                        .unwrap_or(""),
+                ),
+                ..row
+            },
+            Err(refusal) => Row {
+                error: text(&refusal.message),
+                ..row
+            },
+        })?;
+    }
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+}

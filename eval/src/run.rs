@@ -1,0 +1,148 @@
+//! Classifying every shape of a data set.
+
+use std::{str::FromStr, time::Instant};
+
+use serde::Serialize;
+use shapeclip::{Classifier, Mesh, Options, Prediction, PreparedLabels, ReadOptions, Rotation};
+use shapeclip_catalog::{Refusal, Source};
+
+use crate::{Dataset, Error};
+
+/// Scores kept for each shape: enough for top-5.
+const KEPT_SCORES: usize = 5;
+
+/// How each shape is turned before it is classified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Rotate {
+    /// By one of the 24 turns that map axes onto axes.
+    Axes,
+    /// By any rotation, all equally likely.
+    Any,
+}
+
+impl FromStr for Rotate {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "axes" => Ok(Self::Axes),
+            "any" => Ok(Self::Any),
+            _ => Err(format!("{text:?} is neither axes nor any")),
+        }
+    }
+}
+
+impl Rotate {
+    /// Seeded by the geometry, so that a shape is turned the same way in any subset and folder.
+    fn rotation(self, seed: u64, mesh: &Mesh) -> Rotation {
+        let fingerprint = mesh.fingerprint();
+        let mut random = fastrand::Rng::with_seed(
+            seed ^ u64::from_le_bytes(std::array::from_fn(|i| fingerprint[i])),
+        );
+        match self {
+            Self::Axes => Rotation::of_axes(random.u8(..24).into()),
+            // A point that is uniform in the 4-ball has a direction that is a uniform rotation.
+            Self::Any => loop {
+                let point = [(); 4].map(|()| random.f32() * 2.0 - 1.0);
+                if (1e-4..=1.0).contains(&point.iter().map(|value| value * value).sum::<f32>()) {
+                    break Rotation::from_quaternion(point);
+                }
+            },
+        }
+    }
+}
+
+/// What became of one shape.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Where it is.
+    pub source: Source,
+    /// Its true label.
+    pub truth: String,
+    /// The answer with its top five scores, or why there is none.
+    pub answer: Result<Prediction, Refusal>,
+}
+
+impl Outcome {
+    /// Whether the true label is among the first `top`. A refused file is wrong.
+    pub fn is_within(&self, top: usize) -> bool {
+        self.answer.as_ref().is_ok_and(|answer| {
+            answer
+                .scores
+                .iter()
+                .take(top)
+                .any(|score| score.label == self.truth)
+        })
+    }
+}
+
+/// A data set, and everything that decides its answers.
+pub struct Evaluation<'a> {
+    /// The shapes.
+    pub dataset: &'a Dataset,
+    /// What classifies them.
+    pub classifier: &'a Classifier,
+    /// What they are classified into.
+    pub labels: &'a PreparedLabels,
+    /// How they are classified.
+    pub options: &'a Options,
+    /// How they are read.
+    pub read: &'a ReadOptions,
+    /// How they are turned first.
+    pub rotate: Option<Rotate>,
+    /// The seed of those turns.
+    pub seed: u64,
+}
+
+impl Evaluation<'_> {
+    /// One outcome a shape, in order; `on_outcome` sees each as it comes.
+    pub fn run(&self, mut on_outcome: impl FnMut(&Outcome)) -> Result<Vec<Outcome>, Error> {
+        let set = self.labels.set();
+        let shapes = self.dataset.shapes.iter().zip(self.dataset.truths(set)?);
+        let mut outcomes = Vec::new();
+        self.classifier.for_each(
+            shapes,
+            |(shape, truth)| {
+                let answer = match self.classify(&shape.source) {
+                    Ok(prediction) => Ok(prediction),
+                    Err(error) => Err(Refusal::of(&shape.source, error)?),
+                };
+                Ok(Outcome {
+                    source: shape.source.clone(),
+                    truth: set.labels()[truth].name().to_owned(),
+                    answer,
+                })
+            },
+            |outcome: Result<Outcome, Error>| {
+                outcomes.push(outcome.inspect(&mut on_outcome)?);
+                Ok::<(), Error>(())
+            },
+        )?;
+        Ok(outcomes)
+    }
+
+    fn classify(&self, source: &Source) -> Result<Prediction, shapeclip::Error> {
+        let start = Instant::now();
+        let (mesh, options) = self.open(source)?;
+        let read_time = start.elapsed();
+        let mut prediction = self
+            .classifier
+            .classify_with(&mesh, self.labels, &options)?;
+        prediction.scores.truncate(KEPT_SCORES);
+        prediction.scores.shrink_to_fit();
+        prediction.embedding = Vec::new();
+        Ok(prediction.with_read_time(read_time))
+    }
+
+    /// The mesh, and the options that turn it.
+    pub(crate) fn open(&self, source: &Source) -> Result<(Mesh, Options), shapeclip::Error> {
+        let mesh = source.open(self.read)?;
+        let mut options = self.options.clone();
+        if let Some(rotate) = self.rotate {
+            options.rotation = rotate.rotation(self.seed, &mesh);
+        }
+        Ok((mesh, options))
+    }
+}
