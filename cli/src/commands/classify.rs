@@ -1,0 +1,180 @@
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader},
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use shapeclip::ReadOptions;
+use shapeclip_catalog::{
+    Catalog, CsvWriter, Entry, Shard, Summary, Tagger, is_mesh_name, path_from_bytes, walk,
+};
+
+use super::{
+    Done,
+    rows::{Layout, Sheet, summary_line},
+};
+use crate::{
+    args::{self, LabelArgs, MethodArgs, ModelArgs, ReadArgs, usage},
+    console,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Meshes, folders and zips; `-` reads paths from standard input, one a line
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How many labels to show [default: 5 for one mesh, 1 for several, all with --json]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// Print one JSON object a mesh
+    #[arg(long)]
+    json: bool,
+    /// Write a picture: the views of one mesh with the selected ones marked, or one view each of several
+    #[arg(long, value_name = "OUT.png")]
+    sheet: Option<PathBuf>,
+    /// Write a table with one row a mesh
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Keep views and results in this SQLite file, for reruns, new labels and `search`
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
+    /// Take only part K of N of the files; K counts from 0 or from 1
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args) -> Result<Done> {
+    let labels = args.labels.or_general()?;
+    let mut options = args.method.options()?;
+    options.images = args.sheet.is_some();
+    let read = args.read.options();
+    let from_stdin = args.paths.iter().any(|path| path == Path::new("-"));
+    if from_stdin && args.paths.len() > 1 {
+        return Err(usage("give either paths or `-`, not both"));
+    }
+    if let Some(output) = [&args.csv, &args.sheet]
+        .into_iter()
+        .flatten()
+        .find(|path| is_mesh_name(path) || args.catalog.as_ref() == Some(path))
+    {
+        return Err(usage(format_args!(
+            "{} is named like a mesh or the catalog, and is not written over",
+            output.display()
+        )));
+    }
+    let listed = if from_stdin {
+        Vec::new()
+    } else {
+        find(args, &args.paths, &read)
+    };
+    if !from_stdin && listed.is_empty() && args.shard.is_none() {
+        anyhow::bail!("no meshes were found there");
+    }
+
+    let catalog = args
+        .catalog
+        .as_ref()
+        .map(Catalog::open_or_create)
+        .transpose()?
+        .map(Arc::new);
+    let builder = catalog
+        .iter()
+        .fold(args.model.builder(), |builder, catalog| {
+            builder.view_store(catalog.clone())
+        });
+    let classifier = args::build(builder)?;
+    let labels = args::prepare(&classifier, &labels)?;
+    let create_csv = |path: &PathBuf| {
+        File::create(path)
+            .and_then(CsvWriter::new)
+            .map_err(console::cannot_write(path))
+    };
+    let mut csv = args.csv.as_ref().map(create_csv).transpose()?;
+
+    let single = listed.len() == 1 && args.paths.len() == 1 && !args.paths[0].is_dir();
+    let layout = Layout {
+        json: args.json,
+        single,
+        top: args.top,
+    };
+    let bar = (!single).then(|| console::bar((!from_stdin).then_some(listed.len()), "files"));
+    let entries: Box<dyn Iterator<Item = Entry> + Send> = match from_stdin {
+        true => Box::new(stdin_paths().flat_map(|path| find(args, &[path], &read))),
+        false => Box::new(listed.iter().cloned()),
+    };
+    let (mut summary, mut sheet) = (Summary::default(), Sheet::default());
+    Tagger::new(&classifier, &labels, &options, &read, catalog.as_deref()).run(entries, |row| {
+        summary.add(&row);
+        csv.iter_mut().try_for_each(|csv| csv.write(&row))?;
+        sheet.add(&row, single);
+        bar.iter().for_each(|bar| bar.inc(1));
+        layout.print(row)
+    })?;
+    drop(bar);
+
+    let deleted = match &catalog {
+        Some(catalog) if !from_stdin && args.read.member.is_none() => {
+            catalog.forget_deleted(&args.paths, &listed)?
+        }
+        _ => 0,
+    };
+    if let Some((path, image)) = args.sheet.as_ref().zip(sheet.finish()) {
+        console::save_picture(&image, path)?;
+    }
+    if !single {
+        console::note(summary_line(&summary, catalog.is_some().then_some(deleted)));
+    }
+    Ok(Done::unless(!summary.refused.is_empty()))
+}
+
+fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
+    let mut found = walk(paths, args.shard.unwrap_or_default(), read);
+    for link in &found.loops {
+        console::note(format_args!(
+            "warning: {} leads back to a folder above it, and was not followed",
+            link.display()
+        ));
+    }
+    if found.other_files > 0 {
+        console::note(format_args!(
+            "Passing over {} files that are not named like meshes.",
+            found.other_files
+        ));
+    }
+    if args.read.member.is_some() {
+        found
+            .entries
+            .dedup_by(|a, b| a.source.path == b.source.path);
+        found
+            .entries
+            .iter_mut()
+            .for_each(|entry| entry.source.member.clone_from(&args.read.member));
+    }
+    found.entries
+}
+
+/// Each path is taken as it comes, so another program can hold a dialogue with one process.
+fn stdin_paths() -> impl Iterator<Item = PathBuf> + Send {
+    let lines = BufReader::new(io::stdin()).split(b'\n');
+    lines
+        .map_while(|line| {
+            line.inspect_err(|error| console::note(format_args!("error: standard input: {error}")))
+                .ok()
+        })
+        .filter_map(|line| {
+            let line = line.strip_suffix(b"\r").unwrap_or(&line);
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+            (!line.is_empty()).then(|| path_from_bytes(line))
+        })
+}

@@ -1,0 +1,92 @@
+use std::fs;
+
+use anyhow::{Result, ensure};
+use shapeclip::{LabelSet, Mesh};
+use shapeclip_models::{Model, cache_dir, write_atomically};
+
+use super::Done;
+use crate::{args::ModelArgs, console};
+
+/// A copy of `examples/chair.obj`, which `examples/make_meshes.py` writes.
+const CHAIR: &[u8] = include_bytes!("../../data/chair.obj");
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+type Check = fn(&ModelArgs) -> Result<String>;
+
+pub fn run(args: &Args) -> Result<Done> {
+    let checks: [(&str, Check); 5] = [
+        ("adapter", adapter),
+        ("cache", cache),
+        ("runtime", runtime),
+        ("model", model),
+        ("classify", classify),
+    ];
+    let mut failed = false;
+    for (name, check) in checks {
+        let finding = match name {
+            "classify" if failed => "skip  it needs all of the above".to_owned(),
+            _ => check(&args.model).map_or_else(
+                |error| format!("FAIL  {error}"),
+                |found| format!("ok    {found}"),
+            ),
+        };
+        failed |= finding.starts_with("FAIL");
+        console::out(format_args!("{name:9}{finding}"))?;
+    }
+    Ok(Done::unless(failed))
+}
+
+fn adapter(_: &ModelArgs) -> Result<String> {
+    let renderer = shapeclip_render::Renderer::new()?;
+    let adapter = renderer.adapter();
+    let kind = if adapter.software {
+        "software"
+    } else {
+        "hardware"
+    };
+    Ok(format!("{} ({}, {kind})", adapter.name, adapter.backend))
+}
+
+fn cache(_: &ModelArgs) -> Result<String> {
+    let folder = cache_dir();
+    let probe = folder.join("doctor");
+    write_atomically(&probe, b"")?;
+    fs::remove_file(probe)?;
+    Ok(folder.display().to_string())
+}
+
+fn runtime(_: &ModelArgs) -> Result<String> {
+    let runtime = shapeclip_clip::runtime_info(&console::report)?;
+    Ok(format!(
+        "ONNX Runtime {} at {}",
+        runtime.version,
+        runtime.path.display()
+    ))
+}
+
+fn model(args: &ModelArgs) -> Result<String> {
+    let model = Model::open(&args.model, &console::report)?;
+    Ok(format!("{} at {}", model.name(), model.dir().display()))
+}
+
+fn classify(args: &ModelArgs) -> Result<String> {
+    let classifier = args.builder().build()?;
+    let labels = classifier.prepare(&LabelSet::builtin("modelnet10")?)?;
+    let prediction = classifier.classify(&Mesh::from_bytes(CHAIR)?, &labels)?;
+    ensure!(
+        prediction.label == "chair",
+        "a chair was taken for {:?}; try `shapeclip models verify`",
+        prediction.label
+    );
+    Ok(format!(
+        "a chair is a chair ({:.0}%, {}, {:.2} s)",
+        100.0 * prediction.scores[0].score,
+        classifier.info().precision,
+        prediction.timings.total_secs
+    ))
+}

@@ -1,0 +1,194 @@
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc, time::Instant};
+
+use anyhow::Result;
+use shapeclip_catalog::Catalog;
+use shapeclip_eval::{Dataset, Evaluation, Rotate, Selection, Summary, write_report};
+
+use super::Done;
+use crate::{
+    args::{self, LabelArgs, MethodArgs, ModelArgs, ReadArgs, usage},
+    console::{self, printable},
+};
+
+/// The view store, in the cache folder.
+const CACHE_FILE: &str = "views.sqlite";
+
+#[derive(clap::Args)]
+#[command(after_help = "Without --labels or --label-set, the class folders' names are the labels.")]
+pub struct Args {
+    /// A folder of <class>/<split>/<mesh>, of <class>/<mesh>, or ShapeNetCore
+    dir: PathBuf,
+    /// The split to measure [default: test, or everything where there are no splits]
+    #[arg(long)]
+    split: Option<String>,
+    /// ShapeNetCore's list of splits [default: DIR/all.csv, if it is there]
+    #[arg(long, value_name = "FILE")]
+    split_file: Option<PathBuf>,
+    /// At most this many shapes a class, spread evenly over its files
+    #[arg(long, value_name = "N")]
+    per_class: Option<NonZeroUsize>,
+    /// Turn each shape first: axes (by right angles) or any
+    #[arg(long, value_name = "axes|any")]
+    rotate: Option<Rotate>,
+    /// The seed of those turns
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: u64,
+    /// Neither read nor keep view embeddings
+    #[arg(long)]
+    no_cache: bool,
+    /// Write a page, a row for each shape and the prompts into this folder
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Print a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args) -> Result<Done> {
+    let options = args.method.options()?;
+    if args.read.member.is_some() {
+        return Err(usage(
+            "eval takes every mesh of a zip, so --member does not apply",
+        ));
+    }
+    let read = args.read.options();
+    let mut selection = Selection::default();
+    selection.split.clone_from(&args.split);
+    selection.split_file.clone_from(&args.split_file);
+    selection.per_class = args.per_class.map(NonZeroUsize::get);
+    let given = args.labels.given()?;
+    let dataset = Dataset::open(&args.dir, &selection, &read)?;
+    for warning in &dataset.warnings {
+        console::note(format_args!("warning: {warning}"));
+    }
+    let labels = given.map_or_else(|| args.labels.named(&dataset.class_names()?), Ok)?;
+    // Both fail now, and not after a download or an hour's work.
+    dataset.truths(&labels).map_err(usage)?;
+    args.report.iter().try_for_each(|folder| {
+        std::fs::create_dir_all(folder).map_err(console::cannot_write(folder))
+    })?;
+
+    let mut builder = args.model.builder();
+    if !args.no_cache {
+        let store =
+            open_store().map_err(|error| anyhow::anyhow!("{error}; --no-cache runs without it"))?;
+        builder = builder.view_store(Arc::new(store));
+    }
+    let classifier = args::build(builder)?;
+    let labels = args::prepare(&classifier, &labels)?;
+    let evaluation = Evaluation {
+        dataset: &dataset,
+        classifier: &classifier,
+        labels: &labels,
+        options: &options,
+        read: &read,
+        rotate: args.rotate,
+        seed: args.seed,
+    };
+
+    let (start, bar) = (
+        Instant::now(),
+        console::bar(Some(dataset.shapes.len()), "shapes"),
+    );
+    let mut right = 0;
+    let outcomes = evaluation.run(|outcome| {
+        if let Err(refusal) = &outcome.answer {
+            console::note(format_args!("error: {}", refusal.message));
+        }
+        right += usize::from(outcome.is_within(1));
+        bar.inc(1);
+        bar.set_message(format!(
+            "(top-1 {:.1}%)",
+            100.0 * right as f64 / bar.position() as f64
+        ));
+    })?;
+    drop(bar);
+    let summary = evaluation.summary(
+        &outcomes,
+        &selection,
+        command_line(),
+        start.elapsed().as_secs_f64(),
+    );
+    if let Some(folder) = &args.report {
+        write_report(folder, &evaluation, &outcomes, &summary)?;
+        console::note(format_args!(
+            "The report is {}",
+            folder.join("index.html").display()
+        ));
+    }
+    match args.json {
+        true => console::out_json(&summary)?,
+        false => console::out(table(&summary))?,
+    }
+    Ok(Done::unless(summary.metrics.failed > 0))
+}
+
+fn open_store() -> Result<Catalog> {
+    let folder = shapeclip_models::cache_dir();
+    std::fs::create_dir_all(&folder).map_err(console::cannot_write(&folder))?;
+    Ok(Catalog::open_or_create(folder.join(CACHE_FILE))?)
+}
+
+/// Quoted for a POSIX shell.
+fn command_line() -> String {
+    let arguments: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let words = std::iter::once("shapeclip").chain(arguments.iter().map(String::as_str));
+    shlex::try_join(words).unwrap_or_default()
+}
+
+fn table(summary: &Summary) -> String {
+    let metrics = &summary.metrics;
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let [low, high] = metrics.top1_interval.map(percent);
+    let second = metrics.second_layer;
+    let mut lines: Vec<String> = metrics
+        .classes
+        .iter()
+        .map(|(label, class)| {
+            format!(
+                "{:>7} of {:<5} {}",
+                percent(class.top1),
+                class.shapes,
+                printable(label)
+            )
+        })
+        .collect();
+    lines.extend([
+        format!(
+            "\nshapes        {} ({} failed, and count as wrong)",
+            metrics.shapes, metrics.failed
+        ),
+        format!(
+            "top-1         {} (95% interval {low} to {high})",
+            percent(metrics.top1)
+        ),
+        format!("top-5         {}", percent(metrics.top5)),
+        format!("mean class    {}", percent(metrics.mean_class)),
+        format!("unknown       {}", percent(metrics.unknown)),
+        format!(
+            "calibration   expected error {:.3}",
+            metrics.calibration_error
+        ),
+        format!(
+            "second layer  used for {}, mended {}, broke {}",
+            second.refined, second.mended, second.broke
+        ),
+        format!(
+            "views         {:.2} a shape, {} of them new",
+            metrics.views_per_shape, metrics.new_views
+        ),
+        format!("time          {:.1} s", summary.seconds),
+    ]);
+    lines.join("\n")
+}

@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+use shapeclip::{Axis, Record};
+use shapeclip_catalog::display_path;
+
+use super::Done;
+use crate::{args::ReadArgs, console};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The mesh
+    file: PathBuf,
+    /// Print a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args) -> Result<Done> {
+    let file = display_path(&args.file);
+    let mesh = match args.read.open(&args.file) {
+        Err(error) if args.json => {
+            console::out_json(&Record::refused(&file, error.code(), &error.to_string()))?;
+            return Err(error.into());
+        }
+        other => other?,
+    };
+    let (format, triangles, bounds) = (mesh.format().name(), mesh.triangles().len(), mesh.bounds());
+    let (textures, up) = (mesh.textures().len(), Axis::of_format(&mesh));
+    if args.json {
+        console::out_json(&json!({
+            "file": file,
+            "format": format,
+            "triangles": triangles,
+            "area": mesh.area(),
+            "bounds": { "min": bounds.min, "max": bounds.max },
+            "textures": textures,
+            "up": up,
+            "warnings": mesh.warnings(),
+        }))?;
+        return Ok(Done::Fully);
+    }
+    for warning in mesh.warnings() {
+        console::note(format_args!("warning: {file}: {warning}"));
+    }
+    console::out(format_args!(
+        "format     {format}\ntriangles  {triangles}\narea       {}\nbounds     {:?} to {:?}\ntextures   {textures}\nup         {up}, by convention",
+        mesh.area(),
+        bounds.min,
+        bounds.max,
+    ))?;
+    Ok(Done::Fully)
+}

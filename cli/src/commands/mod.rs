@@ -1,0 +1,28 @@
+//! One file a command.
+
+pub mod classify;
+pub mod doctor;
+pub mod eval;
+pub mod inspect;
+pub mod labels;
+pub mod merge;
+pub mod models;
+pub mod render;
+mod rows;
+pub mod search;
+
+/// How a command ended, once it has said so itself.
+pub enum Done {
+    Fully,
+    WithFailures,
+}
+
+impl Done {
+    fn unless(failed: bool) -> Self {
+        if failed {
+            Self::WithFailures
+        } else {
+            Self::Fully
+        }
+    }
+}

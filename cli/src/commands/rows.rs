@@ -1,0 +1,188 @@
+//! How the rows of `classify` are shown.
+
+use std::{io, num::NonZeroUsize};
+
+use image::RgbImage;
+use shapeclip::{Prediction, Record};
+use shapeclip_catalog::{Row, Source, Summary};
+use shapeclip_render::Tile;
+
+use crate::console::{self, printable};
+
+const RANKED_LABELS: usize = 5;
+const SHEET_COLUMNS: usize = 10;
+/// A picture of more could not be opened, and would make memory grow with the collection.
+const SHEET_TILES: usize = 500;
+
+pub struct Layout {
+    pub json: bool,
+    /// One mesh gets a ranked list; several get a line each.
+    pub single: bool,
+    pub top: Option<NonZeroUsize>,
+}
+
+impl Layout {
+    pub fn print(&self, row: Row) -> io::Result<()> {
+        let file = row.source.to_string();
+        let mut prediction = match row.outcome {
+            Ok(prediction) => prediction,
+            Err(refusal) if self.json => {
+                return console::out_json(&Record::refused(&file, refusal.code, &refusal.message));
+            }
+            Err(refusal) => {
+                console::note(format_args!("error: {}", refusal.message));
+                return Ok(());
+            }
+        };
+        let default_top = if self.json {
+            usize::MAX
+        } else if self.single {
+            RANKED_LABELS
+        } else {
+            1
+        };
+        prediction
+            .scores
+            .truncate(self.top.map_or(default_top, NonZeroUsize::get));
+        if self.json {
+            return console::out_json(&Record::classified(&file, &prediction));
+        }
+        for warning in &prediction.warnings {
+            console::note(format_args!("warning: {file}: {warning}"));
+        }
+        let file = printable(file);
+        console::out(if self.single {
+            ranked_list(&file, &prediction)
+        } else {
+            line(&file, &prediction)
+        })
+    }
+}
+
+fn answer(prediction: &Prediction) -> String {
+    match prediction.unknown {
+        true => format!("unknown (nearest: {})", printable(&prediction.label)),
+        false => printable(&prediction.label),
+    }
+}
+
+fn overruled(prediction: &Prediction) -> Option<String> {
+    prediction.refinement.as_ref()?.overruled().map(printable)
+}
+
+fn ranked_list(file: &str, prediction: &Prediction) -> String {
+    let mut lines = vec![format!("{file}: {}", answer(prediction))];
+    for score in &prediction.scores {
+        lines.push(format!(
+            "  {:5.1}%  {}",
+            100.0 * score.score,
+            printable(&score.label)
+        ));
+    }
+    if let Some(overruled) = overruled(prediction) {
+        lines.push(format!(
+            "  The second layer changed the answer from {overruled} to {}.",
+            printable(&prediction.label)
+        ));
+    }
+    let selected = prediction.views.iter().filter(|view| view.selected).count();
+    lines.push(format!(
+        "  up {}; {selected} of {} views selected",
+        prediction.up,
+        prediction.views.len()
+    ));
+    lines.join("\n")
+}
+
+fn line(file: &str, prediction: &Prediction) -> String {
+    let percent = |score: f32| format!("{:.0}%", 100.0 * score);
+    let mut line = format!(
+        "{file}: {} {}",
+        answer(prediction),
+        percent(prediction.scores[0].score)
+    );
+    line.extend(
+        prediction.scores[1..]
+            .iter()
+            .map(|score| format!(", {} {}", printable(&score.label), percent(score.score))),
+    );
+    line.extend(
+        overruled(prediction).map(|overruled| format!(" (the second layer overruled {overruled})")),
+    );
+    line
+}
+
+/// `deleted` is the number of files dropped from the catalog, if there is a catalog.
+pub fn summary_line(summary: &Summary, deleted: Option<usize>) -> String {
+    let refused: usize = summary.refused.values().sum();
+    let mut line = format!(
+        "{} labelled, {} unknown, {refused} refused",
+        summary.labelled, summary.unknown
+    );
+    if refused > 0 {
+        let causes: Vec<_> = summary
+            .refused
+            .iter()
+            .map(|(code, count)| format!("{count} {code}"))
+            .collect();
+        line += &format!(" ({})", causes.join(", "));
+    }
+    line += &format!("; {} new views", summary.new_views);
+    if let Some(deleted) = deleted {
+        line += &format!(
+            ", {} stored views; {deleted} files gone from the catalog",
+            summary.stored_views
+        );
+    }
+    line + "."
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    views: Option<RgbImage>,
+    tiles: Vec<Tile>,
+    left_out: usize,
+}
+
+impl Sheet {
+    pub fn add(&mut self, row: &Row, single: bool) {
+        let Ok(prediction) = &row.outcome else { return };
+        let best = prediction
+            .views
+            .iter()
+            .find(|view| view.camera == prediction.best_camera());
+        let Some(image) = best.and_then(|view| view.image.clone()) else {
+            return;
+        };
+        if single {
+            self.views = prediction.sheet();
+        } else if self.tiles.len() < SHEET_TILES {
+            let caption = format!("{:.2} {}", prediction.scores[0].score, answer(prediction));
+            self.tiles.push(file_tile(image, &caption, &row.source));
+        } else {
+            self.left_out += 1;
+        }
+    }
+
+    pub fn finish(self) -> Option<RgbImage> {
+        if self.left_out > 0 {
+            console::note(format_args!(
+                "warning: the sheet shows the first {SHEET_TILES} meshes, and not the other {}",
+                self.left_out
+            ));
+        }
+        self.views.or_else(|| {
+            (!self.tiles.is_empty()).then(|| shapeclip_render::sheet(&self.tiles, SHEET_COLUMNS))
+        })
+    }
+}
+
+/// A picture with a caption and its file's name.
+pub fn file_tile(image: RgbImage, caption: &str, source: &Source) -> Tile {
+    let name = source.to_string();
+    let name = name
+        .rsplit(std::path::is_separator)
+        .next()
+        .unwrap_or_default();
+    Tile::new(image, format!("{caption}\n{}", printable(name)), false)
+}

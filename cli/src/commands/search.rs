@@ -1,0 +1,97 @@
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use anyhow::Result;
+use shapeclip::{Cancel, LabelSet};
+use shapeclip_catalog::Catalog;
+
+use super::{Done, rows::file_tile};
+use crate::{
+    args::{self, LookArgs, ModelArgs, ReadArgs},
+    console,
+};
+
+const SHEET_COLUMNS: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to look for, such as "something to sit on"
+    #[arg(required_unless_present = "like", conflicts_with = "like")]
+    query: Option<String>,
+    /// Look for shapes like this mesh
+    #[arg(long, value_name = "MESH")]
+    like: Option<PathBuf>,
+    /// A catalog that `classify --catalog` made
+    #[arg(long, value_name = "FILE")]
+    catalog: PathBuf,
+    /// How many hits to show
+    #[arg(long, value_name = "N", default_value = "10")]
+    top: NonZeroUsize,
+    /// Print one JSON object a hit
+    #[arg(long)]
+    json: bool,
+    /// Write the hits' thumbnails as one picture
+    #[arg(long, value_name = "OUT.png")]
+    sheet: Option<PathBuf>,
+    #[command(flatten)]
+    look: LookArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args) -> Result<Done> {
+    let options = args.look.options()?;
+    let catalog = Catalog::open(&args.catalog)?;
+    let like = args
+        .like
+        .as_ref()
+        .map(|path| args.read.open(path))
+        .transpose()?;
+    let classifier = args::build(args.model.builder())?;
+    let query = match &like {
+        // Labels are how the up axis and the telling views are found.
+        Some(mesh) => {
+            classifier
+                .classify_with(
+                    mesh,
+                    &classifier.prepare(&LabelSet::builtin("general")?)?,
+                    &options,
+                )?
+                .embedding
+        }
+        None => classifier.embed_text(
+            &shapeclip_catalog::search_prompt(args.query.as_deref().unwrap_or_default())
+                .map_err(args::usage)?,
+            &Cancel::new(),
+        )?,
+    };
+    let hits = catalog.search(classifier.info(), &query, args.top.get())?;
+    if hits.is_empty() {
+        console::note("The catalog holds no files.");
+    }
+    for hit in &hits {
+        match args.json {
+            true => console::out_json(
+                &serde_json::json!({ "file": hit.source.to_string(), "score": hit.score }),
+            )?,
+            false => console::out(format_args!(
+                "{:.3}  {}",
+                hit.score,
+                console::printable(&hit.source)
+            ))?,
+        }
+    }
+    if let Some(path) = &args.sheet {
+        let tile = |hit| {
+            Ok(file_tile(
+                catalog.thumbnail_of(hit)?,
+                &format!("{:.3}", hit.score),
+                &hit.source,
+            ))
+        };
+        let tiles = hits.iter().map(tile).collect::<Result<Vec<_>>>()?;
+        console::save_picture(&shapeclip_render::sheet(&tiles, SHEET_COLUMNS), path)?;
+    }
+    Ok(Done::Fully)
+}

@@ -1,0 +1,103 @@
+//! The `shapeclip` program: arguments and printing only.
+
+mod args;
+mod commands;
+mod console;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{
+    Done, classify, doctor, eval, inspect, labels, merge, models, render, search,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip classify thing.stl
+  shapeclip classify thing.glb --labels chair,desk,lamp --sheet views.png
+  shapeclip classify models/ --label-set my-labels.txt --catalog shapes.db --csv tags.csv
+  shapeclip search \"something to sit on\" --catalog shapes.db
+  shapeclip eval ModelNet10 --label-set modelnet10 --up z --report report/
+
+Exit status: 0 all done, 1 something failed, 2 wrong usage.";
+
+/// Says which of any labels fits a 3D mesh, with no training.
+#[derive(Parser)]
+#[command(name = "shapeclip", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Label meshes, folders of them and zips
+    Classify(classify::Args),
+    /// Find shapes in a catalog, by words or by a similar mesh
+    Search(search::Args),
+    /// Join catalogs into one
+    Merge(merge::Args),
+    /// Measure accuracy on a folder of class folders
+    Eval(eval::Args),
+    /// Say what a file holds; loads no model
+    Inspect(inspect::Args),
+    /// Draw a mesh; loads no model
+    Render(render::Args),
+    /// List, show, export and describe label sets
+    Labels(labels::Args),
+    /// List, pull, verify and remove models
+    Models(models::Args),
+    /// Check the graphics driver, ONNX Runtime, the cache and the model
+    Doctor(doctor::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    prepare_environment();
+    let result = match Cli::parse().command {
+        Command::Classify(args) => classify::run(&args),
+        Command::Search(args) => search::run(&args),
+        Command::Merge(args) => merge::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Render(args) => render::run(&args),
+        Command::Labels(args) => labels::run(&args),
+        Command::Models(args) => models::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Completions { shell } => completions(shell),
+    };
+    match result {
+        Ok(Done::Fully) => ExitCode::SUCCESS,
+        Ok(Done::WithFailures) => ExitCode::FAILURE,
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error}"));
+            ExitCode::from(if error.is::<args::Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Done> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "shapeclip", &mut script);
+    console::out(String::from_utf8_lossy(&script))?;
+    Ok(Done::Fully)
+}
+
+fn prepare_environment() {
+    // Without a desktop, Mesa's device-selection layer prints an error that means nothing here.
+    let headless = std::env::var_os("XDG_RUNTIME_DIR").is_none();
+    // SAFETY: no other thread has been started.
+    unsafe {
+        if headless {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+        std::env::set_var("ORT_DISABLE_TELEMETRY", "1");
+    }
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. It installs what is missing, says so, and is quick otherwise.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+target=${CARGO_TARGET_DIR:-$root/target}
+
+say() { echo "shapeclip: $*" >&2; }
+
+# install_packages WHY DEBIAN_PACKAGE...
+install_packages() {
+    local why=$1 sudo=()
+    shift
+    if ! command -v apt-get >/dev/null; then
+        say "$why, and this is not Debian or Ubuntu: install your system's form of: $*"
+        return 1
+    fi
+    [ "$(id -u)" = 0 ] || sudo=(sudo)
+    say "$why; installing $* with apt-get"
+    "${sudo[@]}" apt-get update -qq >&2 </dev/null
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "$@" >/dev/null </dev/null
+}
+
+has_graphics_driver() {
+    [ "$(uname -s)" != Linux ] || [ -n "${VK_ICD_FILENAMES:-}${VK_DRIVER_FILES:-}" ] ||
+        compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null ||
+        compgen -G '/usr/local/share/vulkan/icd.d/*.json' >/dev/null ||
+        compgen -G '/etc/vulkan/icd.d/*.json' >/dev/null
+}
+
+# All scripts build the whole workspace in one profile, so that they share every artefact.
+cargo_workspace() {
+    local command=$1
+    shift
+    cargo "$command" --manifest-path "$root/Cargo.toml" --workspace --release --locked "$@"
+}
+
+command -v cargo >/dev/null || { say "Rust is needed: see https://rustup.rs"; exit 1; }
+has_graphics_driver || install_packages "no graphics driver was found" mesa-vulkan-drivers
+if [ -z "${ORT_DYLIB_PATH:-}" ] && ! command -v pip3 >/dev/null && ! python3 -m pip --version &>/dev/null; then
+    install_packages "pip fetches ONNX Runtime, and was not found" python3-pip
+fi
+if [ -x "$target/release/shapeclip" ]; then
+    cargo_workspace build --quiet
+else
+    say "building; the first time takes some minutes"
+    cargo_workspace build
+fi
