@@ -105,12 +105,14 @@ pub(super) fn read_binary(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
 }
 
 /// Skips a solid's name, which runs to the end of the line unless the whole file is one line.
-fn skip_name(words: &mut Words) {
+/// Returns whether it stopped at a facet.
+fn skip_name(words: &mut Words) -> bool {
     while let Some(word) = words.next() {
         if text::is(word, "facet") && words.clone().next().is_some_and(|w| text::is(w, "normal")) {
-            return;
+            return true;
         }
     }
+    false
 }
 
 pub(super) fn read_text(text: &[u8], cx: &mut Context) -> Result<Draft> {
@@ -143,11 +145,11 @@ pub(super) fn read_text(text: &[u8], cx: &mut Context) -> Result<Draft> {
                 in_facet = is("facet") || text::is(ended, "loop");
                 if text::is(ended, "solid") {
                     in_solid = false;
-                    skip_name(&mut words);
+                    in_facet = skip_name(&mut words);
                 }
             } else if is("solid") {
                 in_solid = true;
-                skip_name(&mut words);
+                in_facet = skip_name(&mut words);
             } else if in_solid && line.unfinished && !in_facet {
                 return Err(line.lacks("a facet or `endsolid`"));
             }

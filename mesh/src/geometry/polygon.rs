@@ -5,6 +5,9 @@ use glam::{DVec2, DVec3};
 use super::sweep;
 use crate::error::{Error, Result};
 
+/// A face whose depth is more than this share of its size has no plane to be concave in. Like a
+/// convex one, it is fanned from its first corner, as other programs do.
+const MOST_WARP: f64 = 1.0 / 3.0;
 /// Ear clipping copes with any outline but can take cubic time, so large faces are swept instead.
 const MOST_CORNERS_TO_CLIP: usize = 64;
 /// Large faces that cross themselves are still clipped, until their corners cubed add up to this.
@@ -46,10 +49,17 @@ impl Triangulator {
         let fan_normals = corners[1..]
             .windows(2)
             .map(|edge| at(edge[0]).cross(at(edge[1])));
-        // A face without a plane has no area or is not finite: the shared check deals with both.
+        let is_concave = |normal: &DVec3| fan_normals.clone().any(|fan| fan.dot(*normal) < 0.0);
+        let is_flat = |normal: &DVec3| {
+            let farthest = |distance: &dyn Fn(DVec3) -> f64| {
+                corners.iter().map(|&c| distance(at(c))).fold(0.0, f64::max)
+            };
+            farthest(&|p| p.dot(*normal)) + farthest(&|p| -p.dot(*normal))
+                <= farthest(&DVec3::length) * MOST_WARP
+        };
+        // A face without a normal has no area or is not finite: the shared check deals with both.
         let normal = fan_normals.clone().sum::<DVec3>().try_normalize();
-        let Some(normal) = normal.filter(|&n| fan_normals.clone().any(|fan| fan.dot(n) < 0.0))
-        else {
+        let Some(normal) = normal.filter(is_concave).filter(is_flat) else {
             out.extend(
                 corners[1..]
                     .windows(2)

@@ -1,5 +1,7 @@
 //! Autodesk FBX, text or binary, through `ufbx`.
 
+mod framing;
+
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
@@ -13,7 +15,7 @@ use crate::geometry::{self, Draft, Material, Node, Surface, Vertex, Welder};
 use crate::limits::Limit;
 
 pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
-    let scene = load(bytes, cx)?;
+    let scene = load(&framing::whole(bytes)?, cx)?;
     let mut draft = Draft::new(Format::Fbx);
     draft.up_hint = direction(scene.settings.axes.up).or(draft.up_hint);
     if scene.nurbs_surfaces.count > 0 {
@@ -67,10 +69,6 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
 }
 
 fn load(bytes: &[u8], cx: &Context) -> Result<ufbx::SceneRoot> {
-    // `ufbx` takes text that stops between two entries for a whole file.
-    if !bytes.starts_with(b"Kaydara") && has_open_brace(bytes) {
-        return Err(Error::truncated("it ends inside a section"));
-    }
     // Deflate packs at most a thousandfold, so a short file cannot need much, whatever it claims.
     let most_possible = (bytes.len() as u64)
         .saturating_mul(4096)
@@ -113,20 +111,6 @@ fn load(bytes: &[u8], cx: &Context) -> Result<ufbx::SceneRoot> {
             &*error.description
         )),
     })
-}
-
-fn has_open_brace(text: &[u8]) -> bool {
-    let (mut depth, mut rest) = (0_i64, text.iter());
-    while let Some(byte) = rest.next() {
-        match byte {
-            b'{' => depth += 1,
-            b'}' => depth -= 1,
-            b'"' => _ = rest.find(|&&byte| byte == b'"'),
-            b';' => _ = rest.find(|&&byte| byte == b'\n' || byte == b'\r'),
-            _ => {}
-        }
-    }
-    depth > 0
 }
 
 fn direction(axis: CoordinateAxis) -> Option<[f32; 3]> {
@@ -175,7 +159,8 @@ fn material(material: &ufbx::Material, has_uvs: bool, cx: &mut Context) -> (Mate
         .map(|map| &map.value_vec4);
     let base_color = color.map(|c| [c.x as f32, c.y as f32, c.z as f32, 1.0]);
     let base_color = base_color.filter(|color| image.is_none() || color[..3] != [0.0; 3]);
-    let texture_from_uv = image.map_or(DAffine3::IDENTITY, |image| affine(&image.uv_to_texture));
+    // Exporters write the scale and offset of the coordinates, which `ufbx` names the other way round.
+    let texture_from_uv = image.map_or(DAffine3::IDENTITY, |image| affine(&image.texture_to_uv));
     (
         Material {
             base_color,

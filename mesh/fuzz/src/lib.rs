@@ -1,0 +1,109 @@
+//! One function for each fuzz target. Each steers its input to one reader, and wraps it where a
+//! checksum or a length would otherwise stop every mutation at the door.
+
+use std::io::{Cursor, Write};
+
+use shapeclip_mesh::{Limits, ReadOptions};
+
+#[path = "../../tests/it/promises.rs"]
+mod promises;
+
+fn read(bytes: &[u8]) {
+    let mut limits = Limits::default();
+    limits.max_unpacked_bytes = 16 << 20;
+    limits.max_triangles = 100_000;
+    limits.max_texture_pixels = 1 << 18;
+    match ReadOptions::default().limits(limits).read(bytes) {
+        Ok(mesh) => promises::check(&mesh),
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+}
+
+fn read_after(magic: &str, data: &[u8]) {
+    read(
+        &[
+            magic.as_bytes(),
+            data.strip_prefix(magic.as_bytes()).unwrap_or(data),
+        ]
+        .concat(),
+    );
+}
+
+/// Reads a zip whose members are the stretches of `data` between NUL bytes.
+fn read_zipped(names: &[&str], data: &[u8]) {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in names
+        .iter()
+        .zip(data.splitn(names.len(), |&byte| byte == 0))
+    {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    read(zip.finish().unwrap().get_ref());
+}
+
+pub fn obj(data: &[u8]) {
+    read_zipped(&["chair.obj", "chair.mtl", "wood.png"], data);
+}
+
+pub fn off(data: &[u8]) {
+    if data.windows(3).take(7).any(|window| window == b"OFF") {
+        read(data)
+    } else {
+        read_after("OFF", data)
+    }
+}
+
+pub fn stl(data: &[u8]) {
+    read_after("solid", data);
+}
+
+pub fn ply(data: &[u8]) {
+    read_after("ply", data);
+}
+
+/// The JSON, a NUL byte, and the binary chunk.
+pub fn gltf(data: &[u8]) {
+    let mut chunks = Vec::new();
+    for (kind, chunk) in [b"JSON", b"BIN\0"]
+        .into_iter()
+        .zip(data.splitn(2, |&byte| byte == 0))
+    {
+        chunks.extend([&(chunk.len() as u32).to_le_bytes(), kind, chunk].concat());
+    }
+    read(
+        &[
+            b"glTF\x02\0\0\0",
+            &(chunks.len() as u32 + 12).to_le_bytes()[..],
+            &chunks,
+        ]
+        .concat(),
+    );
+}
+
+pub fn threemf(data: &[u8]) {
+    let names = [
+        "3D/3dmodel.model",
+        "3D/Objects/object_1.model",
+        "3D/Objects/object_2.model",
+        "Metadata/Slic3r_PE_model.config",
+    ];
+    read_zipped(&names, data);
+}
+
+pub fn fbx(data: &[u8]) {
+    read_after(
+        if data.starts_with(b"K") {
+            "Kaydara FBX Binary"
+        } else {
+            "; FBX"
+        },
+        data,
+    );
+}
+
+/// Gzip, zip and the telling of formats: the bytes as they are.
+pub fn archive(data: &[u8]) {
+    read(data);
+}

@@ -1,0 +1,54 @@
+//! What every `Mesh` promises a renderer. The fuzz targets check the same.
+
+use shapeclip_mesh::Mesh;
+
+pub fn check(mesh: &Mesh) {
+    let vertices = mesh.positions().len();
+    let mut used = vec![false; vertices];
+    for &index in mesh.triangles().as_flattened() {
+        used[index as usize] = true;
+    }
+    assert!(!used.contains(&false), "a vertex is unused");
+    assert!(
+        mesh.positions()
+            .as_flattened()
+            .iter()
+            .all(|c| c.is_finite())
+    );
+    assert!(mesh.area().is_finite() && mesh.area() > 0.0);
+    let length = |position: &[f32; 3]| position.iter().map(|c| c * c).sum::<f32>().sqrt();
+    assert!(
+        mesh.positions()
+            .iter()
+            .any(|position| (length(position) - 1.0).abs() < 1e-3)
+    );
+
+    assert!(mesh.colors().is_none_or(|colors| colors.len() == vertices));
+    assert!(mesh.uvs().is_none_or(|uvs| uvs.len() == vertices));
+    assert!(
+        mesh.uvs()
+            .unwrap_or_default()
+            .as_flattened()
+            .iter()
+            .all(|c| c.is_finite())
+    );
+    let mut covered = 0;
+    for part in mesh.parts() {
+        assert!(part.triangles.start == covered && !part.triangles.is_empty());
+        covered = part.triangles.end;
+        assert!(
+            part.texture
+                .is_none_or(|index| index < mesh.textures().len() && mesh.uvs().is_some())
+        );
+        assert!(
+            part.base_color
+                .iter()
+                .flatten()
+                .all(|c| (0.0..=1.0).contains(c))
+        );
+    }
+    assert_eq!(covered, mesh.triangles().len());
+    for texture in mesh.textures() {
+        assert!((1..=1024).contains(&texture.width()) && (1..=1024).contains(&texture.height()));
+    }
+}
