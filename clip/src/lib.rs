@@ -20,6 +20,7 @@
 mod error;
 mod image_tower;
 mod interrupt;
+mod merge;
 mod runtime;
 mod session;
 mod text_cache;

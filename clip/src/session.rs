@@ -39,6 +39,7 @@ impl TowerSession {
                 .with_intra_threads(threads.max(1))?
                 // The software renderer needs the cores that a spinning thread would hold.
                 .with_intra_op_spinning(false)?
+                .with_operators(crate::merge::operators()?)?
                 .commit_from_file(path)
         };
         let session = load().map_err(|error| Error::bad_file(path, error))?;

@@ -58,7 +58,7 @@ impl TextEncoder {
         Self { progress, ..self }
     }
 
-    /// One unit-length row for each text. `_` and `-` count as spaces.
+    /// One unit-length row for each text. `_`, `-`, `/`, `<` and `>` count as spaces.
     ///
     /// If any text fails [`check`](Self::check), none is encoded. Calls from several threads take
     /// turns at the tower text by text, and those whose texts are cached do not wait.

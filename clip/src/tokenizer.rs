@@ -13,10 +13,11 @@ pub(crate) struct Tokenizer {
     pub(crate) pad_id: i64,
 }
 
-/// The form in which a text is tokenised and cached. SigLIP's normaliser would delete `_` and `-`,
-/// which turns `night_stand` into another word.
+/// The form in which a text is tokenised and cached. SigLIP was trained with these marks deleted,
+/// which would turn `night_stand` into another word. Without `<` and `>`, no text can spell a
+/// special token.
 pub(crate) fn clean(text: &str) -> String {
-    let words = text.split(|c: char| c == '_' || c == '-' || c.is_whitespace());
+    let words = text.split(|c: char| "_-/<>".contains(c) || c.is_whitespace());
     words
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
@@ -32,8 +33,6 @@ impl Tokenizer {
             .with_padding(None)
             .with_truncation(None)
             .map_err(|error| Error::bad_file(path, error))?;
-        // A label that spells out a special token is text like any other.
-        inner.set_encode_special_tokens(true);
         let pad_id = inner.token_to_id(&input.pad_token);
         let pad_id = pad_id.ok_or_else(|| {
             Error::bad_file(

@@ -125,12 +125,17 @@ fn export(names: &[String], folder: &str) -> Option<Towers> {
     })
 }
 
-/// The files of a model folder, named as in a repository.
+/// Whether a file is one of the small ones that every model has.
+pub(crate) fn is_setting(name: &str) -> bool {
+    [CONFIG, PREPROCESSOR, PROCESSOR, TOKENIZER, TOKENIZER_CONFIG].contains(&name)
+}
+
+/// The files of a model folder, named as in a repository. A link counts even if its file is gone.
 pub(crate) fn names_in(dir: &Path) -> Vec<String> {
     let files_in = |folder: &'static str| {
         let files = entries(&dir.join(folder))
             .into_iter()
-            .filter(|path| path.is_file());
+            .filter(|path| !path.is_dir());
         files.map(move |path| format!("{folder}{}", file_name(&path)))
     };
     files_in("").chain(files_in("onnx/")).collect()

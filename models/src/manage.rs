@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::cache::{entries, file_name};
 use crate::digest::Digests;
 use crate::hub::{RemoteFile, Repository, Snapshot};
+use crate::model::source_of;
 use crate::store::Source;
-use crate::{Error, Model, Precision, Progress, Result, Store, config, graph};
+use crate::{Error, Model, Precision, Progress, Result, Store, config, graph, layout};
 
 /// A model that takes space in the caches.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -75,13 +76,13 @@ impl Store {
                 }
             }
         }
-        let hub_cache_dir = real_path(&self.hub_cache_dir);
+
         let mut folders: Vec<_> = self
             .derived_dirs()
             .into_iter()
-            .map(|(_, source)| source)
+            .map(|(_, source)| PathBuf::from(source))
             .collect();
-        folders.retain(|folder| !folder.starts_with(&hub_cache_dir));
+        folders.retain(|folder| folder.is_absolute());
         folders.sort();
         folders.dedup();
         models.extend(
@@ -93,7 +94,10 @@ impl Store {
     }
 
     fn describe(&self, name: String, revision: Option<String>, dir: &Path) -> CachedModel {
-        let derived = self.derived_from(dir);
+        let derived = self.derived_from(&source_of(
+            revision.as_deref().map(|commit| (name.as_str(), commit)),
+            dir,
+        ));
         let manifests = derived.iter().flat_map(|dir| graph::manifests_in(dir));
         let mut graphs: Vec<_> = manifests
             .map(|manifest| graph::name_of(&manifest))
@@ -122,10 +126,11 @@ impl Store {
     /// Reads every file of a model and of its graphs in full, and compares it with its checksum.
     /// Nothing is downloaded.
     pub fn verify(&self, name_or_dir: &str) -> Result<Vec<FileCheck>> {
-        let (dir, files): (_, Vec<_>) = match self.source(name_or_dir)? {
+        let (source, dir, files): (_, _, Vec<_>) = match self.source(name_or_dir)? {
             Source::Folder(dir) => {
                 let model = self.open(name_or_dir, &|_| {})?;
                 (
+                    model.source(),
                     dir,
                     model
                         .layout()
@@ -140,6 +145,7 @@ impl Store {
                 let layout = snapshot.layout(&repository.name)?;
                 let needed = snapshot.needed(&layout).into_iter();
                 (
+                    source_of(Some((&repository.name, &snapshot.commit)), &dir),
                     dir,
                     needed
                         .map(|file| (file.name.clone(), file.checksum.clone()))
@@ -152,7 +158,7 @@ impl Store {
             .map(|(name, checksum)| self.check(dir.join(name), checksum.as_deref()));
         let mut checks: Vec<_> = own.collect();
         for manifest in self
-            .derived_from(&dir)
+            .derived_from(&source)
             .iter()
             .flat_map(|dir| graph::manifests_in(dir))
         {
@@ -188,10 +194,12 @@ impl Store {
     /// Deletes a model's graphs and text embeddings, and those downloads of its revision that this
     /// crate uses. A user's folder is never touched. Returns the number of bytes freed.
     pub fn remove(&self, name_or_dir: &str) -> Result<u64> {
-        let folder = Path::new(name_or_dir);
+        let folder = source_of(None, Path::new(name_or_dir));
         // A folder that has been deleted may still have graphs.
-        if folder.is_dir() || !self.derived_from(folder).is_empty() {
-            return self.remove_derived(folder);
+        if Path::new(&folder).is_dir()
+            || Path::new(&folder).is_absolute() && !self.derived_from(&folder).is_empty()
+        {
+            return self.remove_derived(&folder);
         }
         let repository = Repository::parse(self, name_or_dir)?;
         let (snapshot, dir) = cached(&repository)?;
@@ -200,10 +208,16 @@ impl Store {
             return Err(error);
         }
         let size_before = size_of(&repository.dir().join("blobs"));
-        let mut freed_bytes = self.remove_derived(&dir)?;
+        let mut freed_bytes =
+            self.remove_derived(&source_of(Some((&repository.name, &snapshot.commit)), &dir))?;
         let files: Vec<&RemoteFile> = match snapshot.layout(&repository.name) {
             Ok(layout) => snapshot.needed(&layout),
-            Err(_) => snapshot.files.iter().collect(),
+            // An interrupted download.
+            Err(_) => snapshot
+                .files
+                .iter()
+                .filter(|file| layout::is_setting(&file.name))
+                .collect(),
         };
         for file in &files {
             let path = dir.join(&file.name);
@@ -234,7 +248,7 @@ impl Store {
         Ok(freed_bytes)
     }
 
-    fn remove_derived(&self, source: &Path) -> Result<u64> {
+    fn remove_derived(&self, source: &str) -> Result<u64> {
         let mut freed_bytes = 0;
         for dir in self.derived_from(source) {
             freed_bytes += size_of(&dir);
@@ -243,18 +257,17 @@ impl Store {
         Ok(freed_bytes)
     }
 
-    /// Each folder of derived files with each model folder that it has served.
-    fn derived_dirs(&self) -> Vec<(PathBuf, PathBuf)> {
+    /// Each folder of derived files with the source of each model that it has served.
+    fn derived_dirs(&self) -> Vec<(PathBuf, String)> {
         let dirs = entries(&self.cache_dir.join("models")).into_iter();
         dirs.flat_map(|dir| {
             let notes = entries(&dir.join(graph::SOURCES)).into_iter();
-            notes.filter_map(move |note| Some((dir.clone(), fs::read_to_string(note).ok()?.into())))
+            notes.filter_map(move |note| Some((dir.clone(), fs::read_to_string(note).ok()?)))
         })
         .collect()
     }
 
-    fn derived_from(&self, source: &Path) -> Vec<PathBuf> {
-        let source = real_path(source);
+    fn derived_from(&self, source: &str) -> Vec<PathBuf> {
         let dirs = self.derived_dirs().into_iter();
         dirs.filter(|(_, served)| *served == source)
             .map(|(dir, _)| dir)

@@ -175,6 +175,14 @@ impl Model {
         graph::provide(self, Tower::Text, progress)
     }
 
+    /// Where the model lies, in a form that stays true when the caches are moved.
+    pub(crate) fn source(&self) -> String {
+        source_of(
+            self.revision().map(|commit| (self.name(), commit)),
+            self.dir(),
+        )
+    }
+
     pub(crate) fn config(&self) -> &Config {
         &self.0.config
     }
@@ -185,5 +193,17 @@ impl Model {
 
     pub(crate) fn digests(&self) -> Digests {
         Digests::remembering(&self.0.cache_dir)
+    }
+}
+
+/// `owner/name@commit` for a model from the hub, and otherwise the absolute path of its folder.
+pub(crate) fn source_of(name_and_commit: Option<(&str, &str)>, dir: &Path) -> String {
+    match name_and_commit {
+        Some((name, commit)) => format!("{name}@{commit}"),
+        None => dir
+            .canonicalize()
+            .unwrap_or_else(|_| dir.to_owned())
+            .display()
+            .to_string(),
     }
 }

@@ -1,10 +1,10 @@
 //! The image tower, for one picture a run.
 
-use super::Precision;
 use super::layers::{Layers, Needed};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
 use super::writer::{GraphWriter, Value};
+use super::{Precision, int8};
 use crate::config::{Config, Transformer};
 use crate::weights::Weights;
 use crate::{Family, Model, Result};
@@ -24,7 +24,6 @@ pub(super) fn write(
         weights,
         config: &config.vision,
         model_name: model.name(),
-        int8: false,
     };
     let (patches, count) = patch_embeddings(&mut layers, config)?;
     let embedding = match config.family {
@@ -32,10 +31,13 @@ pub(super) fn write(
         Family::Siglip => {
             let positions = layers.table(POSITIONS, count)?;
             let tokens = layers.graph.op("Add", &[&patches, &positions]);
-            layers.int8 = precision != Precision::Float32;
-            let tokens = layers.encoder(tokens, TOWER, false, Needed::All)?;
-            layers.int8 = false;
-            attention_pool(&mut layers, &tokens, None)?
+            if precision == Precision::Float32 {
+                let tokens = layers.encoder(tokens, TOWER, false, Needed::All)?;
+                attention_pool(&mut layers, &tokens, None)?
+            } else {
+                let (tokens, log_counts) = int8::encoder(&mut layers, tokens, count, precision)?;
+                attention_pool(&mut layers, &tokens, Some(&log_counts))?
+            }
         }
     };
     graph.output("image_embeds", &embedding, config.embedding_size);

@@ -1,7 +1,7 @@
 //! The layers that both towers are made of. Tokens flow as `[1, tokens, width]`.
 
 use super::matrix::Linear;
-use super::proto::{Attribute, DataType};
+use super::proto::Attribute;
 use super::writer::{GraphWriter, Value};
 use crate::config::Transformer;
 use crate::weights::Weights;
@@ -21,7 +21,6 @@ pub(super) struct Layers<'a> {
     pub weights: &'a Weights,
     pub config: &'a Transformer,
     pub model_name: &'a str,
-    pub int8: bool,
 }
 
 impl Layers<'_> {
@@ -30,13 +29,17 @@ impl Layers<'_> {
         Ok(self.graph.floats(&self.weights.read(name, &shape)?, &shape))
     }
 
+    /// A layer norm's scale and shift.
+    pub(super) fn norm_weights(&self, name: &str) -> Result<(Vec<f32>, Vec<f32>)> {
+        let read = |part: &str| {
+            self.weights
+                .read(&format!("{name}.{part}"), &[self.config.width])
+        };
+        Ok((read("weight")?, read("bias")?))
+    }
+
     pub(super) fn norm(&mut self, input: &str, name: &str) -> Result<Value> {
-        let scale = self
-            .weights
-            .read(&format!("{name}.weight"), &[self.config.width])?;
-        let shift = self
-            .weights
-            .read(&format!("{name}.bias"), &[self.config.width])?;
+        let (scale, shift) = self.norm_weights(name)?;
         Ok(self.norm_with(input, &scale, &shift))
     }
 
@@ -50,15 +53,6 @@ impl Layers<'_> {
     pub(super) fn linear(&mut self, input: &str, layer: &Linear) -> Value {
         let shape = [layer.inputs, layer.outputs()];
         let bias = self.graph.vector(&layer.bias);
-        if self.int8 {
-            let (bytes, scales) = layer.quantised();
-            let weight = self.graph.constant(DataType::Int8, &shape, bytes);
-            let scales = self.graph.vector(&scales);
-            return self.graph.op(
-                "ms.DynamicQuantizeMatMul",
-                &[input, &weight, &scales, "", &bias],
-            );
-        }
         let weight = self.graph.floats(&layer.transposed(), &shape);
         let product = self.graph.op("MatMul", &[input, &weight]);
         self.graph.op("Add", &[&product, &bias])

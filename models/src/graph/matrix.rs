@@ -3,9 +3,10 @@
 use crate::Result;
 use crate::weights::Weights;
 
-/// Without VNNI, x86 adds two products of an 8-bit activation and a weight in 16 bits, which
-/// saturate. With weights up to 64, the sum stays within 2 × 255 × 64 = 32,640.
-const MAX_WEIGHT: f32 = 64.0;
+/// Without VNNI, x86 multiplies two neighbouring 8-bit activations by their weights and adds the
+/// products in 16 bits, which saturate. If no weight and no such pair adds up to more than this
+/// before rounding, the sum stays within 255 × 128 = 32,640.
+const MAX_WEIGHT: f32 = 127.0;
 
 /// `y = W x + b`, with a row of `W` for each output, as PyTorch stores it.
 pub(super) struct Linear {
@@ -89,9 +90,14 @@ impl Linear {
     pub(super) fn quantised(&self) -> (Vec<u8>, Vec<f32>) {
         let mut bytes = Vec::with_capacity(self.weight.len());
         let scales = self.rows().map(|row| {
-            let scale = row.iter().fold(f32::MIN_POSITIVE, |max, value| {
-                max.max(value.abs() / MAX_WEIGHT)
-            });
+            let reach = |pair: &[f32]| {
+                pair.iter()
+                    .fold(pair.iter().sum::<f32>().abs(), |max, value| {
+                        max.max(value.abs())
+                    })
+            };
+            let scale =
+                (row.chunks(2).map(reach).fold(0.0, f32::max) / MAX_WEIGHT).max(f32::MIN_POSITIVE);
             bytes.extend(row.iter().map(|value| (value / scale).round() as i8 as u8));
             scale
         });
@@ -113,4 +119,40 @@ fn transpose<T: Copy + Default>(values: &[T], columns: usize) -> Vec<T> {
         }
     }
     result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantised_weights_are_close_and_cannot_saturate() {
+        let rows = [
+            [1.0, 1.0, -1.0, -1.0],
+            [1.0, -1.0, 0.3, 0.0],
+            [0.5, 126.5, -63.5, -63.5],
+            [0.0; 4],
+        ];
+        let layer = Linear {
+            inputs: 4,
+            weight: rows.concat(),
+            bias: vec![0.0; 4],
+        };
+        let (bytes, scales) = layer.quantised();
+        for (output, row) in rows.iter().enumerate() {
+            let integers = [0, 1, 2, 3].map(|input| i32::from(bytes[input * 4 + output] as i8));
+            for (&integer, weight) in integers.iter().zip(row) {
+                assert!(
+                    (integer as f32 * scales[output] - weight).abs() <= 0.501 * scales[output],
+                    "{row:?}"
+                );
+            }
+            assert!(
+                integers
+                    .chunks(2)
+                    .all(|pair| i16::try_from(255 * (pair[0] + pair[1])).is_ok()),
+                "{row:?}"
+            );
+        }
+    }
 }

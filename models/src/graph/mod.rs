@@ -4,6 +4,7 @@
 //! manifest is written last, and nothing is used unless it matches.
 
 mod image;
+mod int8;
 mod layers;
 mod matrix;
 mod proto;
@@ -22,7 +23,7 @@ use crate::weights::Weights;
 use crate::{Error, Model, Progress, Result, write_atomically};
 use writer::GraphWriter;
 
-/// The folder of notes on which model folders a set of graphs has served.
+/// The folder of notes on which models a set of graphs has served, each a `Model::source`.
 pub(crate) const SOURCES: &str = "sources";
 
 /// How the image tower computes.
@@ -32,9 +33,9 @@ pub(crate) const SOURCES: &str = "sources";
 pub enum Precision {
     /// The checkpoint as it is.
     Float32,
-    /// Integer products, and background patches merged after the first layers.
+    /// Integer products, with patches that have become alike merged into one token.
     Int8,
-    /// Like `Int8`, with more patches merged, and sooner: faster, and further from float32.
+    /// Like `Int8`, with more patches merged: faster, and further from float32.
     Int8Fast,
 }
 
@@ -91,10 +92,10 @@ impl Tower {
     }
 
     /// Raise a number whenever that graph's output changes: cached graphs and embeddings go by it.
-    fn version(self) -> String {
+    fn version(self) -> u32 {
         match self {
-            Self::Text | Self::Image(Precision::Float32) => "1".to_owned(),
-            Self::Image(_) => "0".to_owned(),
+            Self::Text | Self::Image(Precision::Float32) => 1,
+            Self::Image(_) => 2,
         }
     }
 }
@@ -129,14 +130,11 @@ pub(crate) fn provide(model: &Model, tower: Tower, progress: Report) -> Result<G
 
 /// Lets `list` and `remove` find what was made from a model without reading the model.
 fn note_source(model: &Model) {
-    let Ok(source) = model.dir().canonicalize() else {
-        return;
-    };
-    let source = source.to_string_lossy();
+    let source = model.source();
     let note = model
         .derived_dir()
         .join(SOURCES)
-        .join(short_id([source.as_ref()]));
+        .join(short_id([source.as_str()]));
     if !note.exists() {
         // A read-only cache still has to work.
         let _ = write_atomically(&note, source.as_bytes());

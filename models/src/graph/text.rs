@@ -17,7 +17,6 @@ pub(super) fn write(graph: &mut GraphWriter, model: &Model, weights: &Weights) -
         weights,
         config: &config.text,
         model_name: model.name(),
-        int8: false,
     };
 
     let ids = layers.graph.input(

@@ -1,5 +1,6 @@
 //! Collects a graph's nodes, and streams its weights to a file beside it.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -66,16 +67,18 @@ impl GraphWriter {
         ));
     }
 
-    /// Adds a node with `N` outputs. An operator of ONNX Runtime's own is written `ms.Name`.
+    /// Adds a node with `N` outputs. An operator that is not ONNX's own is written `domain.Name`,
+    /// with `ms` for ONNX Runtime's.
     pub(super) fn node<const N: usize>(
         &mut self,
         op: &str,
         inputs: &[&str],
         attributes: &[Attribute],
     ) -> [Value; N] {
-        let (domain, op) = op
-            .strip_prefix("ms.")
-            .map_or(("", op), |op| (MICROSOFT, op));
+        let (domain, op) = match op.split_once('.') {
+            Some(("ms", op)) => (MICROSOFT, op),
+            other => other.unwrap_or(("", op)),
+        };
         let name = format!("{op}_{}", self.graph.node.len());
         let outputs = std::array::from_fn(|index| format!("{name}_{index}"));
         self.graph.node.push(proto::Node {
@@ -180,16 +183,21 @@ impl GraphWriter {
             .and_then(|()| self.data.sync_all())
             .map_err(Error::writing(&self.data_path))?;
         self.graph.name = name.to_owned();
-        let operator_sets =
-            [("", 18), (MICROSOFT, 1)].map(|(domain, version)| proto::OperatorSet {
-                domain: domain.to_owned(),
-                version,
-            });
+        let domains: BTreeSet<_> = self
+            .graph
+            .node
+            .iter()
+            .map(|node| node.domain.clone())
+            .collect();
+        let operator_sets = domains.into_iter().map(|domain| proto::OperatorSet {
+            version: if domain.is_empty() { 18 } else { 1 },
+            domain,
+        });
         let model = proto::Model {
             ir_version: 8,
             producer_name: "shapeclip".to_owned(),
             graph: Some(self.graph),
-            opset_import: operator_sets.into(),
+            opset_import: operator_sets.collect(),
         };
         Ok(model.encode_to_vec())
     }

@@ -1,0 +1,184 @@
+//! `shapeclip.MergeTokens`, the one operator of the int8 graphs that ONNX Runtime does not have.
+//!
+//! It joins tokens by Ward's method: always the pair whose mean stands for their patches with the
+//! least added squared error, until that error would pass the node's `limit`. So a plain picture
+//! ends with few tokens and a busy one with many, and the tokens in which the model gathers global
+//! information, being far from all others, stay as they are.
+
+use ort::operator::{
+    BoxedKernel, ComputeContext, KernelContext, Operator, OperatorDomain, OperatorInput,
+    OperatorOutput,
+};
+use ort::value::TensorElementType::Float32;
+
+pub(crate) fn operators() -> ort::Result<OperatorDomain> {
+    OperatorDomain::new("shapeclip")?.add(MergeTokens)
+}
+
+/// Takes tokens `[1, n, width]`, their dot products `[1, n, n]` and patch counts `[n]`. Gives tokens
+/// `[1, m, width]`, counts `[m]`, and the counts' logarithms as an attention bias `[1, 1, m, m]`.
+struct MergeTokens;
+
+impl Operator for MergeTokens {
+    type Kernel<'attr> = BoxedKernel<'attr>;
+
+    fn name(&self) -> &str {
+        "MergeTokens"
+    }
+
+    fn inputs(&self) -> impl IntoIterator<Item = OperatorInput> {
+        [Float32; 3].map(OperatorInput::required)
+    }
+
+    fn outputs(&self) -> impl IntoIterator<Item = OperatorOutput> {
+        [Float32; 3].map(OperatorOutput::required)
+    }
+
+    fn create_kernel<'attr>(
+        &self,
+        context: &KernelContext<'attr>,
+    ) -> ort::Result<Self::Kernel<'attr>> {
+        let limit: f32 = context.get("limit").ok_or_else(malformed)?;
+        Ok(Box::new(move |context: &ComputeContext| {
+            compute(context, limit)
+        }))
+    }
+}
+
+fn malformed() -> ort::Error {
+    ort::Error::new("a MergeTokens node is malformed")
+}
+
+fn compute(context: &ComputeContext, limit: f32) -> ort::Result<()> {
+    let input = |index| context.input(index)?.ok_or_else(malformed);
+    let (tokens, products, counts) = (input(0)?, input(1)?, input(2)?);
+    let tokens = tokens.try_extract_tensor::<f32>()?.1;
+    let products = products.try_extract_tensor::<f32>()?.1;
+    let counts = counts.try_extract_tensor::<f32>()?.1;
+    let count = counts.len();
+    if tokens.is_empty() || !tokens.len().is_multiple_of(count) || products.len() != count * count {
+        return Err(malformed());
+    }
+    let width = tokens.len() / count;
+
+    let groups = ward_groups(products, counts, limit);
+    let group_counts: Vec<f32> = groups
+        .iter()
+        .map(|group| group.iter().map(|&token| counts[token]).sum())
+        .collect();
+    let mut means = vec![0.0; groups.len() * width];
+    for ((mean, group), total) in means
+        .chunks_exact_mut(width)
+        .zip(&groups)
+        .zip(&group_counts)
+    {
+        for &token in group {
+            let share = counts[token] / total;
+            mean.iter_mut()
+                .zip(&tokens[token * width..])
+                .for_each(|(sum, value)| *sum += share * value);
+        }
+    }
+    let bias: Vec<f32> = group_counts.iter().map(|count| count.ln()).collect();
+
+    let output = |index, shape: &[usize], values: &[f32]| -> ort::Result<()> {
+        let mut output = context
+            .output(index, shape.to_vec())?
+            .ok_or_else(malformed)?;
+        output
+            .try_extract_tensor_mut::<f32>()?
+            .1
+            .copy_from_slice(values);
+        Ok(())
+    };
+    let kept = groups.len();
+    output(0, &[1, kept, width], &means)?;
+    output(1, &[kept], &group_counts)?;
+    output(2, &[1, 1, kept, kept], &bias.repeat(kept))
+}
+
+/// The members of each group, from the tokens' dot products and weights.
+fn ward_groups(products: &[f32], counts: &[f32], limit: f32) -> Vec<Vec<usize>> {
+    let count = counts.len();
+    let mut weights = counts.to_vec();
+    let mut costs = vec![f32::INFINITY; count * count];
+    for a in 0..count {
+        for b in 0..a {
+            let distance =
+                products[a * count + a] + products[b * count + b] - 2.0 * products[a * count + b];
+            let cost = distance * weights[a] * weights[b] / (weights[a] + weights[b]);
+            costs[a * count + b] = cost;
+            costs[b * count + a] = cost;
+        }
+    }
+    let mut groups: Vec<Vec<usize>> = (0..count).map(|token| vec![token]).collect();
+    let mut partners: Vec<_> = costs
+        .chunks_exact(count)
+        .map(|row| cheapest(row.iter().copied()))
+        .collect();
+    loop {
+        let (a, cost) = cheapest(partners.iter().map(|&(_, cost)| cost));
+        if cost > limit {
+            break;
+        }
+        let b = partners[a].0;
+        // The Lance-Williams formula gives the joined group's costs from those of its parts.
+        for other in 0..count {
+            let joined = ((weights[a] + weights[other]) * costs[a * count + other]
+                + (weights[b] + weights[other]) * costs[b * count + other]
+                - weights[other] * cost)
+                / (weights[a] + weights[b] + weights[other]);
+            for (token, cost) in [(a, joined), (b, f32::INFINITY)] {
+                costs[token * count + other] = cost;
+                costs[other * count + token] = cost;
+            }
+        }
+        weights[a] += weights[b];
+        let members = std::mem::take(&mut groups[b]);
+        groups[a].extend(members);
+        // A joined group is never cheaper for a third than both parts were, so other partners hold.
+        for (token, partner) in partners.iter_mut().enumerate() {
+            if token == b || partner.0 == a || partner.0 == b {
+                *partner = cheapest(costs[token * count..][..count].iter().copied());
+            }
+        }
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}
+
+/// The first of the lowest costs, with its position.
+fn cheapest(costs: impl Iterator<Item = f32>) -> (usize, f32) {
+    costs
+        .enumerate()
+        .fold((usize::MAX, f32::INFINITY), |best, next| {
+            if next.1 < best.1 { next } else { best }
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_follow_wards_criterion() {
+        let points = [0.0, 10.0, 1.0, 3.0_f32];
+        let products: Vec<f32> = points.iter().flat_map(|a| points.map(|b| a * b)).collect();
+        // Joining 0 and 1 costs 1/2. Adding 3 to their mean costs 2/3 × 2.5² = 4.17.
+        let cases = [
+            ([1.0; 4], 0.4, vec![vec![0], vec![1], vec![2], vec![3]]),
+            ([1.0; 4], 4.1, vec![vec![0, 2], vec![1], vec![3]]),
+            ([1.0; 4], 4.2, vec![vec![0, 2, 3], vec![1]]),
+            ([1.0; 4], 1e9, vec![vec![0, 2, 3, 1]]),
+            (
+                [20.0, 1.0, 20.0, 1.0],
+                4.0,
+                vec![vec![0], vec![1], vec![2, 3]],
+            ),
+        ];
+        let actual = cases
+            .clone()
+            .map(|(counts, limit, _)| ward_groups(&products, &counts, limit));
+        assert_eq!(actual, cases.map(|case| case.2));
+    }
+}

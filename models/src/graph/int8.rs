@@ -1,0 +1,202 @@
+//! The default model's image encoder with integer products and fewer tokens.
+//!
+//! Before each block, the operator `shapeclip.MergeTokens` joins tokens that have become alike,
+//! which are mostly background and flat surfaces. Everything here is tuned for that one model.
+
+use half::f16;
+
+use super::Precision;
+use super::layers::Layers;
+use super::matrix::Linear;
+use super::proto::{Attribute, DataType};
+use super::writer::Value;
+use crate::Result;
+
+/// Written by `calibration/calibrate.py`, which describes the layout.
+const ACTIVATIONS: &[u8] = include_bytes!("../../calibration/activations.f16");
+
+/// How much of a channel's range moves from the activations into the weights (SmoothQuant's alpha).
+const MIGRATION: f32 = 0.7;
+
+/// For each block, the most that one merge may add to the squared distances between the patches and
+/// the tokens that stand for them. The limits grow with the tokens' norms.
+const MERGE_LIMITS: [f32; 12] = [
+    1.8, 3.0, 7.0, 16.0, 18.0, 18.0, 18.0, 20.0, 28.0, 48.0, 85.0, 170.0,
+];
+const FAST_MERGE_LIMITS: [f32; 12] = [
+    3.2, 4.0, 10.0, 23.0, 26.0, 28.0, 29.0, 33.0, 48.0, 82.0, 150.0, 300.0,
+];
+
+/// The three inputs of a block that have statistics, in the order of the file.
+#[derive(Clone, Copy)]
+enum Site {
+    Attention,
+    AttentionOutput,
+    Mlp,
+}
+
+/// Centres an input's channels and evens out their ranges, so that one 8-bit scale suits them all:
+/// the layer takes `(x - centre) / spread` in place of `x`.
+struct Smoothing {
+    centre: Vec<f32>,
+    spread: Vec<f32>,
+}
+
+impl Smoothing {
+    /// Rewrites `layer` for the smoothed input.
+    fn of(layer: &mut Linear, block: usize, site: Site) -> Self {
+        let width = layer.inputs;
+        let numbers =
+            &ACTIVATIONS.as_chunks().0[(3 * block + site as usize) * 2 * width..][..2 * width];
+        let mut centre: Vec<f32> = numbers
+            .iter()
+            .map(|&number| f16::from_le_bytes(number).to_f32())
+            .collect();
+        let reach = centre.split_off(width);
+        let mut largest_weights = vec![1e-4_f32; width];
+        for row in layer.rows() {
+            largest_weights
+                .iter_mut()
+                .zip(row)
+                .for_each(|(largest, weight)| *largest = largest.max(weight.abs()));
+        }
+        let balance = |(reach, weight): (&f32, f32)| {
+            reach.max(1e-3).powf(MIGRATION) / weight.powf(1.0 - MIGRATION)
+        };
+        let spread: Vec<f32> = reach.iter().zip(largest_weights).map(balance).collect();
+        layer.bias = layer.apply(&centre);
+        for row in layer.weight.chunks_exact_mut(width) {
+            row.iter_mut()
+                .zip(&spread)
+                .for_each(|(weight, spread)| *weight *= spread);
+        }
+        Self { centre, spread }
+    }
+
+    /// Rewrites the layer before, given each output's weights and bias, to give the smoothed input.
+    fn fold_into(&self, weights: &mut [f32], bias: &mut [f32]) {
+        let rows = weights.chunks_exact_mut(weights.len() / bias.len());
+        for (channel, (row, bias)) in rows.zip(bias).enumerate() {
+            row.iter_mut()
+                .for_each(|weight| *weight /= self.spread[channel]);
+            *bias = (*bias - self.centre[channel]) / self.spread[channel];
+        }
+    }
+}
+
+/// Runs all blocks. Returns the tokens that are left, and the attention bias that weighs each by the
+/// patches that it stands for.
+pub(super) fn encoder(
+    layers: &mut Layers,
+    mut tokens: Value,
+    patches: usize,
+    precision: Precision,
+) -> Result<(Value, Value)> {
+    let limits = if precision == Precision::Int8Fast {
+        FAST_MERGE_LIMITS
+    } else {
+        MERGE_LIMITS
+    };
+    let mut counts = layers.graph.vector(&vec![1.0; patches]);
+    let mut bias = Value::new();
+    for (block, limit) in limits.into_iter().enumerate() {
+        let products = layers.graph.op_with(
+            "ms.FusedMatMul",
+            &[&tokens, &tokens],
+            &[Attribute::of_int("transB", 1)],
+        );
+        let limit = Attribute::of_float("limit", limit);
+        [tokens, counts, bias] = layers.graph.node(
+            "shapeclip.MergeTokens",
+            &[&tokens, &products, &counts],
+            &[limit],
+        );
+        let name = format!("vision_model.encoder.layers.{block}");
+        tokens = attention(layers, &tokens, &bias, &name, block)?;
+        tokens = mlp(layers, &tokens, &name, block)?;
+    }
+    let one_row = layers.graph.slice(&bias, 2, 0, 1);
+    Ok((tokens, layers.graph.reshape(&one_row, &[-1])))
+}
+
+fn attention(
+    layers: &mut Layers,
+    input: &str,
+    bias: &str,
+    name: &str,
+    block: usize,
+) -> Result<Value> {
+    let width = layers.config.width;
+    let mut inputs = layers.attention_inputs(name)?;
+    let mut output = layers.square_layer(&format!("{name}.self_attn.out_proj"))?;
+    // Attention averages the values, so smoothing them smooths its result.
+    Smoothing::of(&mut output, block, Site::AttentionOutput).fold_into(
+        &mut inputs.weight[2 * width * width..],
+        &mut inputs.bias[2 * width..],
+    );
+    let smoothing = Smoothing::of(&mut inputs, block, Site::Attention);
+    let normed = smoothed_norm(layers, input, &format!("{name}.layer_norm1"), &smoothing)?;
+    let projected = linear(layers, &normed, &inputs);
+    let [query, key, value] = layers.split_in_three(&projected);
+    let heads = Attribute::of_int("num_heads", layers.config.heads as i64);
+    let mixed = layers.graph.op_with(
+        "ms.MultiHeadAttention",
+        &[&query, &key, &value, "", "", bias],
+        &[heads],
+    );
+    let update = linear(layers, &mixed, &output);
+    Ok(layers.graph.op("Add", &[input, &update]))
+}
+
+fn mlp(layers: &mut Layers, input: &str, name: &str, block: usize) -> Result<Value> {
+    let (width, mlp_width) = (layers.config.width, layers.config.mlp_width);
+    let mut widen = Linear::read(layers.weights, &format!("{name}.mlp.fc1"), mlp_width, width)?;
+    let narrow = Linear::read(layers.weights, &format!("{name}.mlp.fc2"), width, mlp_width)?;
+    let smoothing = Smoothing::of(&mut widen, block, Site::Mlp);
+    let normed = smoothed_norm(layers, input, &format!("{name}.layer_norm2"), &smoothing)?;
+    let wide = linear(layers, &normed, &widen);
+    let active = layers.graph.op("ms.FastGelu", &[&wide]);
+
+    // A few tokens have far larger activations than the others. The product quantises with one
+    // scale, so each token is divided by its own peak before it, and multiplied again after.
+    let graph = &mut *layers.graph;
+    let (last_axis, one) = (graph.ints(&[-1]), graph.vector(&[1.0]));
+    let peaks = graph.op("ReduceMax", &[&active, &last_axis]);
+    let peaks = graph.op("Max", &[&peaks, &one]);
+    let factors = graph.op("Reciprocal", &[&peaks]);
+    let levelled = graph.op("Mul", &[&active, &factors]);
+    let product = integer_product(layers, &levelled, &narrow, "");
+    let graph = &mut *layers.graph;
+    let product = graph.op("Mul", &[&product, &peaks]);
+    let bias = graph.vector(&narrow.bias);
+    let update = graph.op("Add", &[&product, &bias]);
+    Ok(graph.op("Add", &[input, &update]))
+}
+
+fn smoothed_norm(
+    layers: &mut Layers,
+    input: &str,
+    name: &str,
+    smoothing: &Smoothing,
+) -> Result<Value> {
+    let (mut scale, mut shift) = layers.norm_weights(name)?;
+    smoothing.fold_into(&mut scale, &mut shift);
+    Ok(layers.norm_with(input, &scale, &shift))
+}
+
+fn linear(layers: &mut Layers, input: &str, layer: &Linear) -> Value {
+    let bias = layers.graph.vector(&layer.bias);
+    integer_product(layers, input, layer, &bias)
+}
+
+fn integer_product(layers: &mut Layers, input: &str, layer: &Linear, bias: &str) -> Value {
+    let (bytes, scales) = layer.quantised();
+    let weight = layers
+        .graph
+        .constant(DataType::Int8, &[layer.inputs, layer.outputs()], bytes);
+    let scales = layers.graph.vector(&scales);
+    layers.graph.op(
+        "ms.DynamicQuantizeMatMul",
+        &[input, &weight, &scales, "", bias],
+    )
+}
