@@ -3,6 +3,9 @@
 //! All vertices come first, so a face may refer to a later one. Normals, lines and points are left
 //! out. Faces come in groups named by their material's number, and the groups are kept short,
 //! because `tobj` holds about 100 bytes for each face of the open group.
+//!
+//! Most lines need no cleaning. With [`Care::Quick`] those are passed on unchecked, and only a file
+//! that `tobj` then refuses is read again to find the line.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -16,7 +19,14 @@ use crate::text::{self, Line, Lines, Words};
 const FACES_IN_GROUP: usize = 8192;
 const BUFFER_BYTES: usize = 32 << 10;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Care {
+    Quick,
+    EveryLine,
+}
+
 pub(super) struct Cleaned<'a, 'cx> {
+    care: Care,
     survey: &'a Survey,
     materials: &'a [Material],
     cx: &'a mut Context<'cx>,
@@ -40,6 +50,7 @@ pub(super) struct Cleaned<'a, 'cx> {
 
 impl<'a, 'cx> Cleaned<'a, 'cx> {
     pub fn new(
+        care: Care,
         text: &'a [u8],
         survey: &'a Survey,
         materials: &'a [Material],
@@ -47,6 +58,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     ) -> Self {
         let textured = materials.iter().any(|material| material.texture.is_some());
         Self {
+            care,
             survey,
             materials,
             cx,
@@ -76,8 +88,9 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             let Some(line) = self.vertex_lines.next() else {
                 break;
             };
-            let mut words = line.words();
-            match Keyword::of(words.next()) {
+            let (keyword, words) = Keyword::split(&line);
+            match keyword {
+                Keyword::Vertex if self.pass_vertex(&line) => {}
                 Keyword::Vertex => self.write_vertex(&line, words)?,
                 Keyword::Uv if self.textured => self.write_uv(words),
                 _ => continue,
@@ -88,10 +101,11 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             let Some(line) = self.face_lines.next() else {
                 break;
             };
-            let mut words = line.words();
-            match Keyword::of(words.next()) {
+            let (keyword, words) = Keyword::split(&line);
+            match keyword {
                 Keyword::Vertex => self.above[0] += 1,
                 Keyword::Uv => self.above[1] += 1,
+                Keyword::Face if self.pass_face(&line) => {}
                 Keyword::Face => self.write_face(&line, words)?,
                 Keyword::UseMaterial => {
                     self.material = self.survey.materials[&*text::string(words.rest())];
@@ -103,13 +117,54 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         self.cx.limits.check(Limit::Triangles, self.triangles)
     }
 
+    #[inline]
+    fn pass_vertex(&mut self, line: &Line) -> bool {
+        let is_plain = self.care == Care::Quick
+            && !self.survey.has_colors
+            && line.text[0] == b'v'
+            && plain_words(&line.text[1..], &NUMBER_BYTES) == Some(3);
+        if is_plain {
+            self.out.extend_from_slice(&line.text);
+            self.out.push(b'\n');
+        }
+        is_plain
+    }
+
+    #[inline]
+    fn pass_face(&mut self, line: &Line) -> bool {
+        let may_pass = self.care == Care::Quick
+            && line.text[0] == b'f'
+            && self.materials[self.material].texture.is_none();
+        match may_pass.then(|| plain_words(&line.text[1..], &INDEX_BYTES)) {
+            Some(Some(corners @ 3..)) => self.count_face(corners, false),
+            _ => return false,
+        }
+        self.out.extend_from_slice(&line.text);
+        self.out.push(b'\n');
+        true
+    }
+
+    /// Counts the face that is about to be written, and opens a group for it if need be.
+    #[inline]
+    fn count_face(&mut self, corners: usize, has_uvs: bool) {
+        self.triangles += corners - 2;
+        let group = Some((self.material, has_uvs));
+        if self.group != group || self.faces_in_group == FACES_IN_GROUP {
+            (self.group, self.faces_in_group) = (group, 0);
+            write_index(&mut self.out, b"g ", self.material);
+            self.out.push(b'\n');
+        }
+        self.faces_in_group += 1;
+    }
+
     /// Writes a word as Rust spells numbers. Returns false if it is no number.
     #[inline]
     fn write_number(&mut self, word: Option<&[u8]>) -> bool {
         let word = word.unwrap_or_default();
-        let unsigned = word.strip_prefix(b"-").unwrap_or(word);
-        let digits = unsigned.iter().filter(|byte| byte.is_ascii_digit()).count();
-        if digits > 0 && digits + usize::from(unsigned.contains(&b'.')) == unsigned.len() {
+        if self.care == Care::Quick
+            && !word.is_empty()
+            && plain_words(word, &NUMBER_BYTES).is_some()
+        {
             self.out.push(b' ');
             self.out.extend_from_slice(word);
             return true;
@@ -182,15 +237,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
                 Ok(())
             };
         }
-        self.triangles += self.corners.len() - 2;
-
-        let group = Some((self.material, has_uvs));
-        if self.group != group || self.faces_in_group == FACES_IN_GROUP {
-            (self.group, self.faces_in_group) = (group, 0);
-            write_index(&mut self.out, b"g ", self.material);
-            self.out.push(b'\n');
-        }
-        self.faces_in_group += 1;
+        self.count_face(self.corners.len(), has_uvs);
         self.out.push(b'f');
         for &(vertex, uv) in &self.corners {
             write_index(&mut self.out, b" ", vertex);
@@ -201,6 +248,29 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         self.out.push(b'\n');
         Ok(())
     }
+}
+
+const NUMBER_BYTES: [bool; 256] = byte_set(b" 0123456789.-+eE");
+const INDEX_BYTES: [bool; 256] = byte_set(b" 0123456789");
+
+const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (set[*byte as usize], bytes) = (true, rest);
+    }
+    set
+}
+
+/// The number of words that each follow a space, if the text has only these bytes.
+#[inline]
+fn plain_words(text: &[u8], allowed: &[bool; 256]) -> Option<usize> {
+    let (mut is_plain, mut words, mut after_space) = (true, 0, false);
+    for &byte in text {
+        is_plain &= allowed[usize::from(byte)];
+        words += usize::from(after_space & (byte != b' '));
+        after_space = byte == b' ';
+    }
+    is_plain.then_some(words)
 }
 
 /// An index counted from 1, where a negative one counts back from the current line.

@@ -4,7 +4,7 @@ mod clean;
 mod mtl;
 mod survey;
 
-use self::clean::Cleaned;
+use self::clean::{Care, Cleaned};
 use self::survey::{Keyword, Survey};
 use super::Format;
 use crate::color;
@@ -53,10 +53,13 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
         single_index: true,
         ..Default::default()
     };
-    let mut cleaned = Cleaned::new(text, &survey, &materials, cx);
-    let loaded = tobj::load_obj_buf(&mut cleaned, &options, |_| Ok(Default::default()));
-    cleaned.finish()?;
-    let (models, _) = loaded.map_err(|error| Error::malformed(error.to_string()))?;
+    let mut load = |care| {
+        let mut cleaned = Cleaned::new(care, text, &survey, &materials, cx);
+        let loaded = tobj::load_obj_buf(&mut cleaned, &options, |_| Ok(Default::default()));
+        cleaned.finish()?;
+        loaded.map_err(|error| Error::malformed(error.to_string()))
+    };
+    let (models, _) = load(Care::Quick).or_else(|_| load(Care::EveryLine))?;
 
     let surface = &mut draft.surface;
     let mut corners = Vec::new();

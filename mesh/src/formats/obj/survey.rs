@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::color;
-use crate::text::{self, Lines};
+use crate::text::{self, Line, Lines, Words};
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -31,7 +31,19 @@ pub(super) enum Keyword {
 }
 
 impl Keyword {
+    /// A line's keyword, and the words after it.
     #[inline]
+    pub fn split<'a>(line: &'a Line) -> (Self, Words<'a>) {
+        match &*line.text {
+            [b'v', b' ', rest @ ..] => (Self::Vertex, Words(rest)),
+            [b'f', b' ', rest @ ..] => (Self::Face, Words(rest)),
+            _ => {
+                let mut words = line.words();
+                (Self::of(words.next()), words)
+            }
+        }
+    }
+
     pub fn of(word: Option<&[u8]>) -> Self {
         match word.unwrap_or_default() {
             [b'v' | b'V'] => Self::Vertex,
@@ -52,11 +64,19 @@ impl Survey {
             ..Self::default()
         };
         for line in Lines::new(text) {
-            let mut words = line.words();
-            match Keyword::of(words.next()) {
+            let (keyword, mut words) = Keyword::split(&line);
+            match keyword {
                 Keyword::Vertex => {
                     survey.vertices += 1;
-                    if let (Some(r), Some(g), Some(b)) = (words.nth(3), words.next(), words.next())
+                    // Six words need five gaps, which are quicker to count.
+                    if words
+                        .0
+                        .iter()
+                        .map(|&byte| u32::from(byte <= b' '))
+                        .sum::<u32>()
+                        >= 5
+                        && let (Some(r), Some(g), Some(b)) =
+                            (words.nth(3), words.next(), words.next())
                     {
                         let full =
                             color::full_scale([r, g, b].into_iter().filter_map(text::number));
