@@ -1,22 +1,23 @@
 //! What the readers share while one file is read: limits, warnings, companions and textures.
 
+use crate::ReadOptions;
 use crate::error::{Cause, Result};
 use crate::geometry::{Surface, Triangulator};
 use crate::limits::Limit;
-use crate::options::Stop;
+use crate::meter::Meter;
+use crate::options::Question;
 use crate::source::Folder;
 use crate::texture::Textures;
-use crate::{Limits, ReadOptions};
 
 const MOST_WARNINGS: usize = 20;
 const LONGEST_WARNING_CHARS: usize = 400;
 const FACES_BETWEEN_STOP_CHECKS: usize = 1 << 16;
 
 pub(crate) struct Context<'a> {
-    pub limits: &'a Limits,
+    pub limits: Meter<'a>,
     pub folder: Folder<'a>,
     pub textures: Textures,
-    stop: Option<&'a Stop>,
+    stop: Option<&'a Question>,
     /// Running totals, indexed by [`Limit`].
     spent: [u64; Limit::Nesting as usize],
     faces: usize,
@@ -27,7 +28,7 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
         Self {
-            limits: &options.limits,
+            limits: Meter::new(options),
             folder: Folder::Nowhere,
             textures: Textures::default(),
             stop: options.stop.as_ref(),
@@ -59,10 +60,10 @@ impl<'a> Context<'a> {
     }
 
     pub fn check_stop(&self) -> Result<()> {
-        match self.stop {
-            Some(Stop(stop)) if stop() => Err(Cause::Stopped.into()),
-            _ => Ok(()),
+        if self.limits.was_refused() || self.stop.is_some_and(|Question(stop)| stop()) {
+            return Err(Cause::Stopped.into());
         }
+        Ok(())
     }
 
     /// Fails if spending this much more would pass the limit.

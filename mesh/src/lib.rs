@@ -18,6 +18,7 @@ mod formats;
 mod geometry;
 mod limits;
 mod mesh;
+mod meter;
 mod options;
 mod scalar;
 mod source;

@@ -1,6 +1,6 @@
 //! How much one file may cost.
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Cause, Error};
 
 /// Bounds on what reading one file may cost. The defaults admit a scan of 10 million triangles.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,10 +72,7 @@ impl Limits {
     }
 
     #[inline]
-    pub(crate) fn check(&self, limit: Limit, found: impl TryInto<u64>) -> Result<()> {
-        match found.try_into() {
-            Ok(found) if found <= self.describe(limit).0 => Ok(()),
-            _ => Err(self.exceeded(limit)),
-        }
+    pub(crate) fn admits(&self, limit: Limit, found: u64) -> bool {
+        found <= self.describe(limit).0
     }
 }

@@ -25,17 +25,18 @@ use crate::{Limits, Mesh, geometry};
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(crate) limits: Limits,
-    pub(crate) stop: Option<Stop>,
+    pub(crate) stop: Option<Question>,
+    pub(crate) allow_large: Option<Question>,
     root: Option<PathBuf>,
     member: Option<String>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Stop(pub Arc<dyn Fn() -> bool + Send + Sync>);
+pub(crate) struct Question(pub Arc<dyn Fn() -> bool + Send + Sync>);
 
-impl fmt::Debug for Stop {
+impl fmt::Debug for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Stop")
+        f.write_str("Question")
     }
 }
 
@@ -67,7 +68,16 @@ impl ReadOptions {
     /// Asks `stop` now and then while reading, and gives up with the code `stopped` once it is true.
     #[must_use]
     pub fn stop_when(mut self, stop: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        self.stop = Some(Stop(Arc::new(stop)));
+        self.stop = Some(Question(Arc::new(stop)));
+        self
+    }
+
+    /// Asks `allow` once, before reading grows past about 100 MB of memory, which a tiny file can
+    /// do. If it says no, reading gives up with the code `stopped`. This lets many threads share a
+    /// budget of memory.
+    #[must_use]
+    pub fn allow_large_when(mut self, allow: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.allow_large = Some(Question(Arc::new(allow)));
         self
     }
 

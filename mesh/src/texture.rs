@@ -79,6 +79,7 @@ impl Context<'_> {
         if pixels == 0 || (format != ImageFormat::WebP && pixels > bytes.len() as u64 * 10_000) {
             return Err(format!("it is too short for its {width}x{height} pixels"));
         }
+        self.limits.check_texture(pixels).map_err(|e| e.reason())?;
         self.textures.decoded_pixels += pixels;
 
         let many = self.textures.images.len() >= FULL_SIZE_TEXTURES;

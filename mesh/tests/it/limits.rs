@@ -127,3 +127,35 @@ fn reading_stops_when_asked() {
         }
     }
 }
+
+#[test]
+fn a_small_file_asks_before_it_grows_large() {
+    let material = "newmtl big\nmap_Kd big.png\n";
+    let textured = "mtllib a.mtl\nusemtl big\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
+    let picture = png(4097, 4096, |x, _| [x as u8, 0, 0, 255]);
+    let members = [
+        ("a.obj", textured.as_bytes()),
+        ("a.mtl", material.as_bytes()),
+        ("big.png", &picture),
+    ];
+    let cases = [
+        ("ordinary", nested(3, 2), "read"),
+        ("instanced", nested(7, 11), "stopped"),
+        (
+            "padded",
+            gzip(TRIANGLE_OBJ.to_owned() + &" ".repeat(65 << 20)),
+            "stopped",
+        ),
+        ("textured", zip(&members), "stopped"),
+    ];
+    report(cases.map(|(name, bytes, refused)| {
+        let outcomes = [false, true].map(|allow| {
+            outcome(
+                ReadOptions::default()
+                    .allow_large_when(move || allow)
+                    .read(&bytes),
+            )
+        });
+        (name, equal(outcomes, [refused, "read"]))
+    }));
+}

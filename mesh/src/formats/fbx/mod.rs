@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3};
 use ufbx::{CoordinateAxis, ErrorType};
 
 use super::Format;
+use crate::Limits;
 use crate::color;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
@@ -15,7 +16,8 @@ use crate::geometry::{self, Draft, Material, Node, Surface, Vertex, Welder};
 use crate::limits::Limit;
 
 pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
-    let scene = load(&framing::whole(bytes)?, cx)?;
+    let whole = framing::whole(bytes)?;
+    let scene = cx.limits.decode(|limits| load(&whole, limits, cx))?;
     let mut draft = Draft::new(Format::Fbx);
     draft.up_hint = direction(scene.settings.axes.up).or(draft.up_hint);
     if scene.nurbs_surfaces.count > 0 {
@@ -68,12 +70,12 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Draft> {
     Ok(draft)
 }
 
-fn load(bytes: &[u8], cx: &Context) -> Result<ufbx::SceneRoot> {
+fn load(bytes: &[u8], limits: &Limits, cx: &Context) -> Result<ufbx::SceneRoot> {
     // Deflate packs at most a thousandfold, so a short file cannot need much, whatever it claims.
     let most_possible = (bytes.len() as u64)
         .saturating_mul(4096)
         .saturating_add(32 << 20);
-    let allowed = cx.limits.max_unpacked_bytes.max(1);
+    let allowed = limits.max_unpacked_bytes.max(1);
     let memory_limit = usize::try_from(allowed.min(most_possible)).unwrap_or(usize::MAX);
     let allocator = || ufbx::AllocatorOpts {
         memory_limit,
@@ -92,18 +94,16 @@ fn load(bytes: &[u8], cx: &Context) -> Result<ufbx::SceneRoot> {
         evaluate_skinning: true,
         skip_mesh_parts: true,
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
-        node_depth_limit: u32::try_from(cx.limits.max_nesting)
-            .unwrap_or(u32::MAX)
-            .max(1),
+        node_depth_limit: u32::try_from(limits.max_nesting).unwrap_or(u32::MAX).max(1),
         progress_cb: ufbx::ProgressCb::Ref(&progress),
         progress_interval_hint: 1 << 20,
         ..Default::default()
     };
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
         ErrorType::TruncatedFile => Error::truncated("its data stops early"),
-        ErrorType::MemoryLimit if allowed < most_possible => cx.limits.exceeded(Limit::Unpacked),
+        ErrorType::MemoryLimit if allowed < most_possible => limits.exceeded(Limit::Unpacked),
         ErrorType::MemoryLimit => Error::truncated("it promises more data than it holds"),
-        ErrorType::NodeDepthLimit => cx.limits.exceeded(Limit::Nesting),
+        ErrorType::NodeDepthLimit => limits.exceeded(Limit::Nesting),
         ErrorType::Cancelled => Cause::Stopped.into(),
         ErrorType::BadIndex => Error::malformed("a face has an index out of range"),
         _ => Error::malformed(format!(

@@ -6,6 +6,7 @@ use optimesh::{indexcodec, vertexcodec, vertexfilter};
 
 use super::accessor::Accessor;
 use super::schema::Meshopt;
+use crate::Limits;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -60,29 +61,34 @@ pub(super) fn meshopt(view: &Meshopt, packed: &[u8], cx: &mut Context) -> Result
     Ok(cast_slice(&words)[..length].to_vec())
 }
 
+fn decode_draco(packed: &[u8], limits: &Limits) -> Result<draco_core::Mesh> {
+    let triangles = limits.max_triangles as u64;
+    let within = DecodeLimits::default()
+        .with_max_faces(triangles)
+        .with_max_points(triangles.saturating_mul(3))
+        .with_max_decoded_bytes(limits.max_unpacked_bytes);
+    let mut mesh = draco_core::Mesh::new();
+    let decoded = MeshDecoder::new().decode(
+        &mut DecoderBuffer::new(packed).with_limits(within),
+        &mut mesh,
+    );
+    decoded.map_err(|error| match error.kind() {
+        ErrorKind::LimitExceeded if error.message().contains("bytes") => {
+            limits.exceeded(Limit::Unpacked)
+        }
+        ErrorKind::LimitExceeded => limits.exceeded(Limit::Triangles),
+        _ => Error::malformed(format!("its Draco data is damaged ({error})")),
+    })?;
+    Ok(mesh)
+}
+
 /// One decoded primitive.
 pub(super) struct Draco(draco_core::Mesh);
 
 impl Draco {
     pub fn decode(packed: &[u8], cx: &mut Context) -> Result<Self> {
         cx.check_stop()?;
-        let triangles = cx.limits.max_triangles as u64;
-        let limits = DecodeLimits::default()
-            .with_max_faces(triangles)
-            .with_max_points(triangles.saturating_mul(3))
-            .with_max_decoded_bytes(cx.limits.max_unpacked_bytes);
-        let mut mesh = draco_core::Mesh::new();
-        let decoded = MeshDecoder::new().decode(
-            &mut DecoderBuffer::new(packed).with_limits(limits),
-            &mut mesh,
-        );
-        decoded.map_err(|error| match error.kind() {
-            ErrorKind::LimitExceeded if error.message().contains("bytes") => {
-                cx.limits.exceeded(Limit::Unpacked)
-            }
-            ErrorKind::LimitExceeded => cx.limits.exceeded(Limit::Triangles),
-            _ => Error::malformed(format!("its Draco data is damaged ({error})")),
-        })?;
+        let mesh = cx.limits.decode(|limits| decode_draco(packed, limits))?;
         cx.limits.check(Limit::Vertices, mesh.num_points())?;
         let values = (0..mesh.num_attributes()).map(|id| mesh.attribute(id).buffer().data().len());
         cx.spend(
