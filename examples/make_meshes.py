@@ -52,9 +52,7 @@ def rectangle(x: float, y: float, z: float, width: float, depth: float) -> Ring:
 def box(centre: Point, size: Point) -> Solid:
     """A box aligned with the axes."""
     x, y, z = centre
-    return [
-        rectangle(x, y + side * size[1] / 2, z, size[0], size[2]) for side in (-1, 1)
-    ]
+    return [rectangle(x, y + side * size[1] / 2, z, size[0], size[2]) for side in (-1, 1)]
 
 
 def cushion(centre: Point, size: Point, radius: float) -> Solid:
@@ -69,9 +67,7 @@ def cushion(centre: Point, size: Point, radius: float) -> Solid:
         for quarter, (x, _, z) in enumerate(rectangle(0, 0, 0, 2 * half_x, 2 * half_z)):
             for step in range(4):
                 angle = (quarter + step / 3) * math.pi / 2
-                ring.append(
-                    (x + reach * math.cos(angle), y, z + reach * math.sin(angle))
-                )
+                ring.append((x + reach * math.cos(angle), y, z + reach * math.sin(angle)))
         rings.append(ring)
     return shifted(rings, centre)
 
@@ -81,9 +77,7 @@ def lathe(profile: Sequence[tuple[float, float]], segments: int = 32) -> Solid:
     return [[(r * c, y, r * s) for c, s in circle(segments)] for r, y in profile]
 
 
-def smooth(
-    points: Sequence[tuple[float, float]], rounds: int
-) -> list[tuple[float, float]]:
+def smooth(points: Sequence[tuple[float, float]], rounds: int) -> list[tuple[float, float]]:
     """The line with its corners cut (Chaikin's method); its ends stay."""
     line = list(points)
     for _ in range(rounds):
@@ -104,10 +98,7 @@ def chair() -> list[Solid]:
         [rectangle(0, y, -18 - (y - 43) / 7, 38, 2.2) for y in heights]
         for heights in ((54, 58), (83, 91))
     ]
-    slats = [
-        [rectangle(x, y, -18 - (y - 43) / 7, 4, 1.4) for y in (57, 84)]
-        for x in (-10, 0, 10)
-    ]
+    slats = [[rectangle(x, y, -18 - (y - 43) / 7, 4, 1.4) for y in (57, 84)] for x in (-10, 0, 10)]
     stretchers = [box((19, 17, -1.5), (1.8, 2.6, 39)), box((19, 40, 0), (2, 6, 36))]
     return [
         *mirrored([front_leg, post, *stretchers]),
@@ -217,9 +208,7 @@ def bottle() -> list[Solid]:
 def sofa() -> list[Solid]:
     """A three-seat sofa with arms and loose cushions."""
     seats = [cushion((x, 39, 10), (58, 16, 68), 6) for x in (-58, 0, 58)]
-    pillow = moved(
-        cushion((0, 0, 0), (58, 44, 18), 8), lambda x, y, z: (x, y, z - y / 5)
-    )
+    pillow = moved(cushion((0, 0, 0), (58, 44, 18), 8), lambda x, y, z: (x, y, z - y / 5))
     feet = [shifted(lathe([(2, 0), (3.2, 11)], 8), (97, 0, z)) for z in (-36, 36)]
     return [
         box((0, 21, 0), (180, 22, 82)),
@@ -252,15 +241,9 @@ def guitar() -> list[Solid]:
     layers = [(outline, -10), (outline, 0), (hole, 0), (hole, -9)]
     body = [[(x, y, float(z)) for x, y in line] for line, z in layers]
     neck = [rectangle(0, 48, -1, 5.6, 2.6), rectangle(0, 83, -0.7, 4.4, 2)]
-    head = [
-        rectangle(0, y, z, w, 1.6)
-        for y, z, w in ((83, -0.6, 4.4), (86, -1, 7), (99, -3, 7.6))
-    ]
+    head = [rectangle(0, y, z, w, 1.6) for y, z, w in ((83, -0.6, 4.4), (86, -1, 7), (99, -3, 7.6))]
     fretboard = [rectangle(0, 38, 0.4, 5.9, 0.8), rectangle(0, 83, 0.4, 4.4, 0.8)]
-    frets = [
-        box((0, 18 + 65 * 2 ** (-n / 12), 0.85), (4.4 + n / 14, 0.3, 0.2))
-        for n in range(19)
-    ]
+    frets = [box((0, 18 + 65 * 2 ** (-n / 12), 0.85), (4.4 + n / 14, 0.3, 0.2)) for n in range(19)]
     strings = [
         [
             rectangle(n * 0.5, 18, 1.3, 0.14, 0.14),
@@ -306,9 +289,7 @@ def obj_text(solids: Sequence[Solid]) -> str:
     faces: list[str] = []
     for solid in solids:
         first = len(vertices) + 1
-        faces += [
-            "f " + " ".join(str(first + i) for i in face) for face in faces_of(solid)
-        ]
+        faces += ["f " + " ".join(str(first + i) for i in face) for face in faces_of(solid)]
         # Adding 0.0 turns a rounded -0.0 into 0.0, whose sign would vary between platforms.
         vertices += [
             "v " + " ".join(f"{round(value, 2) + 0.0:g}" for value in point)
@@ -318,11 +299,17 @@ def obj_text(solids: Sequence[Solid]) -> str:
     return "\n".join(["# Written by make_meshes.py", *vertices, *faces, ""])
 
 
+ROOT = Path(__file__).parent.parent
+
+
 def main() -> None:
     """Write every mesh."""
     for make in (chair, table, mug, lamp, airplane, bottle, sofa, guitar):
-        path = Path(__file__).with_name(f"{make.__name__}.obj")
-        path.write_bytes(obj_text(make()).encode())
+        name = f"{make.__name__}.obj"
+        # A crate can embed only what lies inside it, so some hold copies.
+        copies = [ROOT / folder / name for folder in ("cli/data", "server/page")]
+        for path in [ROOT / "examples" / name, *filter(Path.exists, copies)]:
+            path.write_bytes(obj_text(make()).encode())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 -- Format version 1. `shape` is always a mesh's fingerprint: a hash of everything that is drawn.
 
--- One embedding a view, in little-endian float32.
+-- One embedding a view, in little-endian float32. A row whose view starts with "details" holds
+-- the share of creases in the four views around one up axis instead.
 CREATE TABLE views (
     shape BLOB NOT NULL,
     pipeline TEXT NOT NULL, -- the model, its precision and the render settings

@@ -19,10 +19,12 @@ use crate::{
     preset::Plan,
     texts::Texts,
     views::{Shelf, Views},
+    yardstick::Yardstick,
 };
 
 /// What a classifier runs on.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Info {
     /// The model's name or folder.
@@ -56,6 +58,7 @@ pub struct Classifier {
     renderer: Mutex<Arc<Renderer>>,
     pool: Pool,
     texts: Texts,
+    yardstick: Option<Yardstick>,
     store: Option<Arc<dyn ViewStore>>,
 }
 
@@ -73,6 +76,7 @@ impl Classifier {
         let model = Model::open(&builder.model, &*builder.on_progress)?;
         let plan = builder.preset.plan(model.is_default());
         let tower = ImageTower::load(&model, plan.precision, &*builder.on_progress)?;
+        let texts = Texts::new(&model, threads, builder.on_progress);
         Ok(Self {
             info: Info {
                 model: model.name().to_owned(),
@@ -86,7 +90,11 @@ impl Classifier {
                 adapter: renderer.adapter().clone(),
                 warnings: model.warnings().to_vec(),
             },
-            texts: Texts::new(&model, threads, builder.on_progress),
+            yardstick: model
+                .is_default()
+                .then(|| Yardstick::new(&texts))
+                .transpose()?,
+            texts,
             pool: Pool::new(tower, threads),
             renderer: Mutex::new(Arc::new(renderer)),
             store: builder.store,
@@ -158,13 +166,15 @@ impl Classifier {
                 pipeline: self.pipeline(options.surface),
                 shape: mesh.fingerprint(),
             }),
-            scene: None,
+            scenes: Vec::new(),
+            details: Vec::new(),
             timings: Default::default(),
         };
         let method = Method {
             plan: &self.plan,
             labels,
             texts: &self.texts,
+            yardstick: self.yardstick.as_ref(),
             logit_scale: self.model.logit_scale(),
         };
         let mut prediction = method.run(&mut views)?;
@@ -199,13 +209,18 @@ impl Classifier {
         let alone = items.size_hint().1.is_some_and(|count| count <= 1);
         // Keeps the first and last shapes of a batch from starting a session on all cores.
         let _demand = (!alone).then(|| self.pool.announce());
-        // The extra worker reads and draws while the others wait for the model.
         batch::run(
-            if alone { 1 } else { self.pool.cores() + 1 },
+            if alone { 1 } else { self.shapes_at_once() },
             items,
             work,
             sink,
         )
+    }
+
+    /// How many calls at a time keep the cores busy. More only take memory.
+    pub fn shapes_at_once(&self) -> usize {
+        // The extra one reads and draws while the others wait for the model.
+        self.pool.cores() + 1
     }
 
     /// A text as a unit vector, to compare with [`Prediction::embedding`]. Nothing is written to disk.
@@ -253,6 +268,7 @@ impl Classifier {
         let settings = (
             METHOD_VERSION,
             &self.plan,
+            self.yardstick.as_ref().map(|yardstick| yardstick.id),
             self.pipeline(*surface),
             up,
             views,

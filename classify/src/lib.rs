@@ -31,6 +31,7 @@ mod shipped;
 mod store;
 mod texts;
 mod views;
+mod yardstick;
 
 pub use builder::Builder;
 pub use cancel::Cancel;
@@ -43,7 +44,7 @@ pub use preset::Preset;
 pub use shapeclip_mesh::{Error as MeshError, Limits, Mesh, ReadOptions};
 pub use shapeclip_models::{DEFAULT_MODEL, Progress};
 pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};
-pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Surface};
+pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Surface, ring_sheet};
 pub use store::{StoreError, ViewKey, ViewStore};
 
 /// Everything kept under a lock here stays valid if its holder panics.

@@ -12,6 +12,7 @@ const SHEET_COLUMNS: usize = 5;
 
 /// Which label fits a shape, and how that was found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Prediction {
     /// The best label, spelled as given.
@@ -37,6 +38,7 @@ pub struct Prediction {
 
 /// A label's probability among the given labels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Score {
     /// The label, spelled as given.
@@ -57,6 +59,7 @@ impl Score {
 
 /// One look at the shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct View {
     /// Where it is seen from.
@@ -78,6 +81,7 @@ pub struct View {
 
 /// The top candidates before and after the second layer of prompts, each by falling score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Refinement {
     /// As the first layer scored them.
@@ -96,6 +100,7 @@ impl Refinement {
 
 /// Wall-clock seconds, waiting for a free core included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Timings {
     /// Reading the file, where the caller has said so with [`Prediction::with_read_time`].
@@ -117,9 +122,12 @@ impl Prediction {
         self
     }
 
-    /// The camera of the most confident view in which the shape stands upright.
+    /// The camera of the most confident selected view in which the shape stands upright.
     pub fn best_camera(&self) -> Camera {
-        let upright = self.views.iter().filter(|view| view.camera.up == self.up);
+        let upright = self
+            .views
+            .iter()
+            .filter(|view| view.selected && view.camera.up == self.up);
         let best = upright.min_by(|a, b| a.entropy.total_cmp(&b.entropy));
         best.map_or(Camera::three_quarter(self.up), |view| view.camera)
     }

@@ -9,15 +9,16 @@ use crate::Error;
 
 /// A trade between time and accuracy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {
-    /// The fewest views.
+    /// One upright view, seldom two, through a coarser image tower.
     Fast,
     /// Views until the answer is settled.
     #[default]
     Balanced,
-    /// More views, for when time matters little.
+    /// More views, in float32, for when time matters little.
     Accurate,
     /// Our plain reading of the MV-CLIP paper: 20 views in float32, and no shortcuts.
     Reference,
@@ -37,30 +38,42 @@ impl Preset {
         }
     }
 
-    pub(crate) fn plan(self, _default_model: bool) -> Plan {
+    pub(crate) fn plan(self, default_model: bool) -> Plan {
         let balanced = Plan {
             precision: Precision::Int8,
             elevation: 25.0,
-            ring_views: 4,
-            settled_at: Some(0.96),
+            count: Count::UntilSettled(&[0.9, 0.75]),
+            fit_bonus: 0.2,
             keep: 2,
             refine_below: 0.96,
             candidates: 3,
-            second_layer_weight: 0.5,
-            temperature: 1.0,
+            second_layer_weight: 0.4,
+            softening: 0.25,
         };
-        match self {
-            Self::Fast | Self::Balanced | Self::Accurate => balanced,
+        let plan = match self {
+            Self::Fast => Plan {
+                precision: Precision::Int8Fast,
+                count: Count::UntilSettled(&[0.7]),
+                ..balanced
+            },
+            Self::Balanced => balanced,
+            Self::Accurate => Plan {
+                precision: Precision::Float32,
+                count: Count::UntilSettled(&[0.99, 0.9, 0.75]),
+                ..balanced
+            },
             Self::Reference => Plan {
                 precision: Precision::Float32,
                 elevation: 30.0,
-                ring_views: 20,
-                settled_at: None,
+                count: Count::Exactly(20),
+                fit_bonus: 0.0,
                 keep: 4,
                 second_layer_weight: 1.0,
+                softening: 0.0,
                 ..balanced
             },
-        }
+        };
+        if default_model { plan } else { plan.untuned() }
     }
 }
 
@@ -88,12 +101,45 @@ impl FromStr for Preset {
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub precision: Precision,
+    /// Degrees above the horizon.
     pub elevation: f32,
-    pub ring_views: usize,
-    pub settled_at: Option<f32>,
+    pub count: Count,
+    /// The entropy that one logit of fit outweighs when views are selected.
+    pub fit_bonus: f32,
+    /// How many views are selected.
     pub keep: usize,
+    /// The second layer is used where the best probability is lower.
     pub refine_below: f32,
+    /// How many labels it compares.
     pub candidates: usize,
+    /// Its share in their logits.
     pub second_layer_weight: f32,
-    pub temperature: f32,
+    /// How fast the temperature of the scores grows with the logarithm of the number of labels.
+    pub softening: f32,
+}
+
+/// How many views a shape gets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Count {
+    Exactly(usize),
+    /// The probability that is enough after one upright view, after two, and so on. One view more
+    /// than it lists always is.
+    UntilSettled(&'static [f32]),
+}
+
+impl Plan {
+    /// Without what rests on the default model's probabilities.
+    fn untuned(self) -> Self {
+        const NEVER: [f32; 3] = [f32::INFINITY; 3];
+        let count = match self.count {
+            Count::UntilSettled(enough) => Count::UntilSettled(&NEVER[..enough.len()]),
+            exact => exact,
+        };
+        Self {
+            count,
+            fit_bonus: 0.0,
+            softening: 0.0,
+            ..self
+        }
+    }
 }

@@ -27,6 +27,8 @@ impl<'a> ViewKey<'a> {
 }
 
 /// Keeps view embeddings, so that no view is embedded twice. Any number of threads call it.
+///
+/// A few short vectors, which say in what order to look at a shape, are kept the same way.
 pub trait ViewStore: Send + Sync {
     /// The embedding last saved under `key`, to the bit.
     fn load(&self, key: ViewKey<'_>) -> Result<Option<Vec<f32>>, StoreError>;

@@ -1,15 +1,16 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array2, aview1};
 use ort::value::{Tensor, TensorElementType};
+use parking_lot::FairMutex;
 use shapeclip_models::Family;
 
 use crate::runtime::runtime;
 use crate::session::{Interface, TowerSession};
 use crate::text_cache::Embeddings;
 use crate::tokenizer::{Tokenizer, clean};
-use crate::{Error, Interrupt, Model, Progress, Result, TextCache, lock};
+use crate::{Error, Interrupt, Model, Progress, Result, TextCache};
 
 const INTERFACE: Interface = Interface {
     inputs: &[
@@ -29,7 +30,8 @@ pub struct TextEncoder {
     progress: Arc<dyn Fn(Progress) + Send + Sync>,
     embeddings: Embeddings,
     tokenizer: OnceLock<Tokenizer>,
-    tower: Mutex<Option<TowerSession>>,
+    /// Fair, so that one long list of texts does not starve the others.
+    tower: FairMutex<Option<TowerSession>>,
 }
 
 impl TextEncoder {
@@ -44,7 +46,7 @@ impl TextEncoder {
                 model.embedding_size(),
             ),
             tokenizer: OnceLock::new(),
-            tower: Mutex::new(None),
+            tower: FairMutex::new(None),
         }
     }
 
@@ -122,7 +124,7 @@ impl TextEncoder {
 
     /// Frees the tower's memory. The next text that is not cached loads it again.
     pub fn release(&self) {
-        *lock(&self.tower) = None;
+        *self.tower.lock() = None;
     }
 
     fn tokenizer(&self) -> Result<&Tokenizer> {
@@ -140,7 +142,7 @@ impl TextEncoder {
         cache: TextCache,
         interrupt: &Interrupt,
     ) -> Result<Vec<f32>> {
-        let mut slot = lock(&self.tower);
+        let mut slot = self.tower.lock();
         interrupt.check()?;
         // Another thread or process may have got to this text in the meantime.
         if let Some(embedding) = self.embeddings.get(text, cache) {

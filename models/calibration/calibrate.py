@@ -24,9 +24,7 @@ HERE = Path(__file__).parent
 
 def main() -> None:
     tower = AutoModel.from_pretrained(MODEL, revision=REVISION).eval().vision_model
-    views = [
-        Image.open(path).convert("RGB") for path in sorted(HERE.glob("views/*.png"))
-    ]
+    views = [Image.open(path).convert("RGB") for path in sorted(HERE.glob("views/*.png"))]
     pixels = torch.tensor(np.stack(views)).permute(0, 3, 1, 2) / 127.5 - 1
     rows: list[Any] = []
 
@@ -40,9 +38,7 @@ def main() -> None:
             layer.register_forward_pre_hook(record)
     with torch.no_grad():
         tower(pixels)
-    (HERE / "activations.f16").write_bytes(
-        torch.stack(rows).numpy().astype("<f2").tobytes()
-    )
+    (HERE / "activations.f16").write_bytes(torch.stack(rows).numpy().astype("<f2").tobytes())
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ const FILL: f32 = 0.9;
 
 /// A direction along one of a file's own axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub enum Axis {
     /// +X.
     #[serde(rename = "x")]
@@ -70,6 +71,11 @@ impl Axis {
             Self::NegY => "-y",
             Self::NegZ => "-z",
         }
+    }
+
+    /// 0, 1 or 2 for x, y or z, whatever the sign.
+    pub fn dimension(self) -> usize {
+        self.vector().abs().max_position()
     }
 
     fn vector(self) -> Vec3 {
@@ -129,6 +135,11 @@ impl Rotation {
         Self(Mat3::from_cols(y.cross(z), y, z))
     }
 
+    /// Where the turn takes a point.
+    pub fn apply(self, point: [f32; 3]) -> [f32; 3] {
+        (self.0 * Vec3::from(point)).into()
+    }
+
     /// The turn of a quaternion `[x, y, z, w]` of any length; no turn if it has none.
     pub fn from_quaternion(xyzw: [f32; 4]) -> Self {
         let unit = Vec4::from(xyzw).try_normalize().unwrap_or(Vec4::W);
@@ -138,6 +149,7 @@ impl Rotation {
 
 /// A place on the sphere around a mesh, looking at its centre.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Camera {
     /// The axis that points up in the picture.

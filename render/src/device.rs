@@ -9,6 +9,7 @@ use crate::{Error, pipelines::Pipelines};
 
 /// What draws the pictures.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct AdapterInfo {
     /// The adapter's own name.

@@ -24,8 +24,6 @@ const MIN_COVERED_SAMPLES: usize = 16;
 pub struct Picture {
     /// The mesh on pure white.
     pub image: RgbImage,
-    /// The share of the picture that the mesh covers.
-    pub coverage: f32,
     /// The share of the picture that lies on a crease or an inner outline.
     pub detail: f32,
 }
@@ -119,7 +117,6 @@ pub(crate) fn finish(samples: &Samples, frame_side: f32) -> Result<Picture, Erro
     let all = samples.nearness.len() as f32;
     Ok(Picture {
         image,
-        coverage: covered as f32 / all,
         detail: creased / all,
     })
 }

@@ -19,7 +19,7 @@ pub use device::{AdapterInfo, Renderer};
 pub use error::Error;
 pub use finish::Picture;
 pub use scene::{Scene, Surface};
-pub use sheet::{Tile, sheet};
+pub use sheet::{Tile, ring_sheet, sheet};
 
 /// Changes whenever the same mesh and camera would give another picture, so that stored
 /// embeddings of older pictures are not reused.

@@ -100,3 +100,22 @@ impl DrawTarget for Canvas {
         Ok(())
     }
 }
+
+/// The pictures of some cameras as one: a single picture as it is, several with their places.
+pub fn ring_sheet(cameras: &[crate::Camera], mut images: Vec<RgbImage>) -> RgbImage {
+    const COLUMNS: usize = 4;
+    if images.len() == 1 {
+        return images.remove(0);
+    }
+    let tile = |(camera, image): (&crate::Camera, _)| {
+        Tile::new(
+            image,
+            format!("up {}, {:.0}°", camera.up, camera.azimuth),
+            false,
+        )
+    };
+    sheet(
+        &cameras.iter().zip(images).map(tile).collect::<Vec<_>>(),
+        COLUMNS,
+    )
+}

@@ -1,116 +1,153 @@
 //! The method: render, score, select, refine.
 
+mod calibrate;
+mod pose;
 mod refine;
 mod scores;
+mod search;
 mod select;
 
-use ndarray::{Array2, Axis as ArrayAxis};
-pub(crate) use scores::unit;
-use scores::*;
+use ndarray::Array1;
 
+pub(crate) use self::scores::unit;
+use self::{
+    calibrate::{calibrated, is_unknown},
+    scores::{Scorer, Scores, max, ranking, softmax},
+    search::{Look, Search},
+    select::{pool, select},
+};
 use crate::{
-    Axis, Camera, Error, Prediction, PreparedLabels, Refinement, Score, Up, View, preset::Plan,
-    texts::Texts, views::Views,
+    Cancel, Error, Prediction, PreparedLabels, Refinement, Score, View, preset::Plan, texts::Texts,
+    views::Views, yardstick::Yardstick,
 };
 
+/// Changes whenever the same views and texts would give another answer, so that stored answers
+/// are worked out again.
 pub(crate) const METHOD_VERSION: u32 = 1;
 
 pub(crate) struct Method<'a> {
     pub plan: &'a Plan,
     pub labels: &'a PreparedLabels,
     pub texts: &'a Texts,
+    pub yardstick: Option<&'a Yardstick>,
     pub logit_scale: f32,
 }
 
 impl Method<'_> {
     pub fn run(&self, views: &mut Views<'_>) -> Result<Prediction, Error> {
         let options = views.options;
-        let up = match options.up {
-            Up::Fixed(axis) => axis,
-            Up::Auto => Axis::of_format(views.mesh),
+        let scorer = Scorer {
+            first_layer: self.labels.first_layer.view(),
+            yardstick: self.yardstick,
+            logit_scale: self.logit_scale,
         };
-        let mut seen = Vec::new();
-        let mut embeddings = Array2::zeros((0, self.labels.first_layer.ncols()));
-        for camera in Camera::new(up, 36.0, self.plan.elevation)
-            .ring(options.views.unwrap_or(self.plan.ring_views))
-        {
-            if let Some(view) = views.embed(camera)? {
-                embeddings.push_row(view.embedding.view()).unwrap();
-                seen.push(view);
-            }
-            let _ = self.plan.settled_at;
-        }
-        if seen.is_empty() {
-            return Err(shapeclip_render::Error::Blank.into());
-        }
-        let logits = embeddings.dot(&self.labels.first_layer.t()) * self.logit_scale;
-        let selected = select::select(
-            logits.view(),
-            if options.select {
-                self.plan.keep
-            } else {
-                usize::MAX
-            },
-        );
-        let first = select::pool(logits.view(), &selected) / self.plan.temperature;
-        let pooled = select::pool(embeddings.view(), &selected);
-        let mut p = softmax(first.view());
-        let name = |i: usize| self.labels.set().labels()[i].name();
+
+        // Steps 1 and 2: render and score, until the answer is settled.
+        let looks = Search::new(self.plan, &scorer, views).run()?;
+
+        // Step 3: select.
+        let confident = select(&looks, self.plan.keep);
+        let up = looks[confident[0]].view.camera.up;
+        let selected = if options.select {
+            confident
+        } else {
+            (0..looks.len()).collect()
+        };
+        let embedding = pool(&looks, &selected);
+        let pooled = scorer.score(embedding.view());
+
+        // Step 4: refine.
+        let first = softmax(pooled.logits.view());
+        let softening = self.softening();
         let mut refinement = None;
-        if options.refine && max(p.view()) < self.plan.refine_below {
-            let mut c = ranking(p.view());
-            c.truncate(self.plan.candidates);
-            c.retain(|&i| !self.labels.set().descriptions(i).is_empty());
-            if c.len() > 1 {
-                let second = self
-                    .labels
-                    .second_layer(&c, self.texts, &options.cancel)?
-                    .dot(&pooled)
-                    * self.logit_scale;
-                let before = c.iter().map(|&i| Score::new(name(i), p[i])).collect();
-                p = refine::refine(
-                    first.view(),
-                    &c,
-                    second.view(),
-                    self.plan.second_layer_weight,
-                );
-                c.sort_by(|&a, &b| p[b].total_cmp(&p[a]));
-                refinement = Some(Refinement {
-                    before,
-                    after: c.iter().map(|&i| Score::new(name(i), p[i])).collect(),
-                });
-            }
+        let mut probabilities = calibrated(&first, softening);
+        let candidates = self.candidates(&first);
+        if options.refine && candidates.len() > 1 {
+            let before = self.ranked(&probabilities, &candidates);
+            probabilities = calibrated(
+                &self.refined(&pooled, &embedding, &candidates, &options.cancel)?,
+                softening,
+            );
+            let after = self.ranked(&probabilities, &candidates);
+            refinement = Some(Refinement { before, after });
         }
-        let scores: Vec<Score> = ranking(p.view())
-            .into_iter()
-            .map(|i| Score::new(name(i), p[i]))
-            .collect();
+
+        let scores = self.ranked(&probabilities, &Vec::from_iter(0..probabilities.len()));
+        let views_seen = looks.into_iter().enumerate();
         Ok(Prediction {
             label: scores[0].label.clone(),
-            unknown: false,
+            unknown: is_unknown(&pooled),
             scores,
             up,
-            views: seen
-                .into_iter()
-                .zip(logits.axis_iter(ArrayAxis(0)))
-                .enumerate()
-                .map(|(i, (v, l))| {
-                    let p = softmax(l);
-                    View {
-                        camera: v.camera,
-                        label: name(ranking(l)[0]).to_owned(),
-                        score: max(p.view()),
-                        entropy: entropy(p.view()),
-                        selected: selected.contains(&i),
-                        stored: v.stored,
-                        image: v.image,
-                    }
-                })
+            views: views_seen
+                .map(|(index, look)| self.view(look, selected.contains(&index)))
                 .collect(),
             refinement,
             warnings: views.mesh.warnings().to_vec(),
             timings: views.timings,
-            embedding: unit(pooled).to_vec(),
+            embedding: unit(embedding).to_vec(),
         })
+    }
+
+    /// The labels of `general` were written not to overlap, and their scores are true as they are.
+    fn softening(&self) -> f32 {
+        let is_general = |yardstick: &Yardstick| yardstick.things == self.labels.first_layer;
+        if self.yardstick.is_some_and(is_general) {
+            0.0
+        } else {
+            self.plan.softening
+        }
+    }
+
+    /// The top labels that have a second layer; none if the first layer is sure.
+    fn candidates(&self, probabilities: &Array1<f32>) -> Vec<usize> {
+        let is_unsure = max(probabilities.view()) < self.plan.refine_below;
+        let top = ranking(probabilities.view())
+            .into_iter()
+            .take(self.plan.candidates);
+        top.filter(|&label| is_unsure && !self.labels.set().descriptions(label).is_empty())
+            .collect()
+    }
+
+    fn refined(
+        &self,
+        first: &Scores,
+        embedding: &Array1<f32>,
+        candidates: &[usize],
+        cancel: &Cancel,
+    ) -> Result<Array1<f32>, Error> {
+        let second_layer = self.labels.second_layer(candidates, self.texts, cancel)?;
+        let second = second_layer.dot(embedding) * self.logit_scale;
+        Ok(refine::refine(
+            first.logits.view(),
+            candidates,
+            second.view(),
+            self.plan.second_layer_weight,
+        ))
+    }
+
+    /// Some of the labels, by falling probability.
+    fn ranked(&self, probabilities: &Array1<f32>, labels: &[usize]) -> Vec<Score> {
+        let score = |&label: &usize| Score::new(self.name(label), probabilities[label]);
+        let mut scores: Vec<Score> = labels.iter().map(score).collect();
+        scores.sort_by(|a, b| b.score.total_cmp(&a.score));
+        scores
+    }
+
+    fn view(&self, Look { view, scores, .. }: Look, selected: bool) -> View {
+        let probabilities = softmax(scores.logits.view());
+        View {
+            camera: view.camera,
+            label: self.name(ranking(probabilities.view())[0]).to_owned(),
+            score: max(probabilities.view()),
+            entropy: scores.entropy,
+            selected,
+            stored: view.stored,
+            image: view.image,
+        }
+    }
+
+    fn name(&self, label: usize) -> &str {
+        self.labels.set().labels()[label].name()
     }
 }

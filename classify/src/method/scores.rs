@@ -1,6 +1,53 @@
 //! Step 2: from embeddings to logits, probabilities and entropy.
 
-use ndarray::{Array1, ArrayView1};
+use ndarray::{Array1, ArrayView1, ArrayView2};
+
+use crate::yardstick::Yardstick;
+
+pub(super) struct Scorer<'a> {
+    /// One unit row a label.
+    pub first_layer: ArrayView2<'a, f32>,
+    pub yardstick: Option<&'a Yardstick>,
+    pub logit_scale: f32,
+}
+
+/// What the first layer says of one view, or of several pooled.
+pub(super) struct Scores {
+    pub logits: Array1<f32>,
+    pub entropy: f32,
+    pub fit: Option<Fit>,
+}
+
+/// How the best label stands beside everyday things.
+#[derive(Clone, Copy)]
+pub(super) struct Fit {
+    /// Its logit less their mean.
+    pub over_usual: f32,
+    /// Their best logit less its own.
+    pub behind_best: f32,
+    /// The entropy among them, which is low where the model knows what it sees.
+    pub everyday_entropy: f32,
+}
+
+impl Scorer<'_> {
+    pub fn score(&self, embedding: ArrayView1<'_, f32>) -> Scores {
+        let logits = self.first_layer.dot(&embedding) * self.logit_scale;
+        let best = max(logits.view());
+        let fit = self.yardstick.map(|yardstick| {
+            let everyday = yardstick.things.dot(&embedding) * self.logit_scale;
+            Fit {
+                over_usual: best - everyday.sum() / everyday.len() as f32,
+                behind_best: max(everyday.view()) - best,
+                everyday_entropy: entropy(softmax(everyday.view()).view()),
+            }
+        });
+        Scores {
+            entropy: entropy(softmax(logits.view()).view()),
+            logits,
+            fit,
+        }
+    }
+}
 
 pub(crate) fn unit(vector: Array1<f32>) -> Array1<f32> {
     let length = vector.dot(&vector).sqrt();

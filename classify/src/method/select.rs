@@ -1,35 +1,75 @@
 //! Step 3: keep the confident views, and pool them.
 
-use ndarray::{Array1, ArrayView2, Axis};
+use ndarray::Array1;
 
-use super::scores::{entropy, ranking, softmax};
+use super::search::Look;
 
-/// The `keep` rows of `logits` (views by labels) with the lowest entropy, the most confident first.
-pub(crate) fn select(logits: ArrayView2<'_, f32>, keep: usize) -> Vec<usize> {
-    let confidence = logits.map_axis(Axis(1), |view| -entropy(softmax(view).view()));
-    let mut order = ranking(confidence.view());
+/// The `keep` least doubtful views, the best first. They share the best one's up axis, since a
+/// shape on its side can look like another thing.
+pub(super) fn select(looks: &[Look], keep: usize) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..looks.len());
+    order.sort_by(|&a, &b| looks[a].doubt.total_cmp(&looks[b].doubt));
+    let up = order.first().map(|&best| looks[best].view.camera.up);
+    order.retain(|&index| Some(looks[index].view.camera.up) == up);
     order.truncate(keep);
     order
 }
 
-/// The mean of the selected rows.
-pub(crate) fn pool(rows: ArrayView2<'_, f32>, selected: &[usize]) -> Array1<f32> {
-    rows.select(Axis(0), selected).sum_axis(Axis(0)) / selected.len() as f32
+/// The mean embedding of some views, whose logits are the mean of theirs.
+pub(super) fn pool(looks: &[Look], selected: &[usize]) -> Array1<f32> {
+    let zero = Array1::zeros(looks[0].view.embedding.len());
+    let sum = selected
+        .iter()
+        .fold(zero, |sum, &index| sum + &looks[index].view.embedding);
+    sum / selected.len() as f32
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::{Array2, array};
 
     use super::*;
+    use crate::{Axis, Camera, method::scores::Scorer, views::Embedded};
+
+    /// Each label's text lies on an axis, so a view's embedding is its logits.
+    fn look(up: Axis, embedding: Array1<f32>) -> Look {
+        let first_layer = Array2::eye(2);
+        let scorer = Scorer {
+            first_layer: first_layer.view(),
+            yardstick: None,
+            logit_scale: 1.0,
+        };
+        let scores = scorer.score(embedding.view());
+        let view = Embedded {
+            camera: Camera::three_quarter(up),
+            embedding,
+            stored: false,
+            image: None,
+        };
+        Look {
+            doubt: scores.entropy,
+            view,
+            scores,
+        }
+    }
 
     #[test]
     fn two_confident_views_outvote_three_vague_ones() {
-        let logits = array![[0.0, 2.0], [3.0, 0.0], [0.0, 2.5], [4.0, 0.0], [0.0, 2.9]];
-        let selected = select(logits.view(), 2);
-        assert_eq!(selected, [3, 1]);
-        assert_eq!(pool(logits.view(), &selected), array![3.5, 0.0]);
-        let all = pool(logits.view(), &select(logits.view(), 9));
+        let logits = [[0.0, 2.0], [3.0, 0.0], [0.0, 2.5], [4.0, 0.0], [0.0, 2.9]];
+        let looks = logits.map(|logits| look(Axis::Y, logits.into_iter().collect()));
+        assert_eq!(select(&looks, 2), [3, 1]);
+        assert_eq!(pool(&looks, &[3, 1]), array![3.5, 0.0]);
+        let all = pool(&looks, &select(&looks, 9));
         assert!(all[1] > all[0]);
+    }
+
+    #[test]
+    fn views_of_another_pose_are_left_out() {
+        let looks = [
+            look(Axis::X, array![0.0, 3.0]),
+            look(Axis::Z, array![1.0, 0.0]),
+            look(Axis::Z, array![4.0, 0.0]),
+        ];
+        assert_eq!(select(&looks, 2), [2, 1]);
     }
 }

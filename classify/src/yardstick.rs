@@ -1,0 +1,29 @@
+//! Everyday things, against which a label's fit is measured.
+//!
+//! A softmax over the user's labels always has a winner. Whether that winner fits shows only beside
+//! other words, so every view is also scored against the first layer of `general`.
+
+use ndarray::Array2;
+use sha2::{Digest, Sha256};
+use shapeclip_clip::TextCache;
+
+use crate::{Cancel, Error, LabelSet, texts::Texts};
+
+pub(crate) struct Yardstick {
+    /// One unit row a thing.
+    pub things: Array2<f32>,
+    /// Changes with the things, and so with the answers.
+    pub id: [u8; 32],
+}
+
+impl Yardstick {
+    /// Only for the default model, whose embeddings of these texts are shipped.
+    pub fn new(texts: &Texts) -> Result<Self, Error> {
+        let set = LabelSet::builtin("general")?;
+        let groups: Vec<_> = (0..set.len()).map(|index| set.first_layer(index)).collect();
+        Ok(Self {
+            things: texts.pooled(&groups, TextCache::MemoryOnly, &Cancel::new())?,
+            id: Sha256::digest(groups.concat().join("\n")).into(),
+        })
+    }
+}
