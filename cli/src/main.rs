@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Done, classify, doctor, eval, inspect, labels, merge, models, render, search,
+    Done, classify, doctor, eval, inspect, labels, merge, models, render, search, serve,
 };
 
 const EXAMPLES: &str = "\
@@ -19,6 +19,7 @@ Examples:
   shapeclip classify models/ --label-set my-labels.txt --catalog shapes.db --csv tags.csv
   shapeclip search \"something to sit on\" --catalog shapes.db
   shapeclip eval ModelNet10 --label-set modelnet10 --up z --report report/
+  shapeclip serve --port 8080
 
 Exit status: 0 all done, 1 something failed, 2 wrong usage.";
 
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Label meshes, folders of them and zips
     Classify(classify::Args),
+    /// Serve the REST routes and a page to drop a mesh on
+    Serve(serve::Args),
     /// Find shapes in a catalog, by words or by a similar mesh
     Search(search::Args),
     /// Join catalogs into one
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
     prepare_environment();
     let result = match Cli::parse().command {
         Command::Classify(args) => classify::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Search(args) => search::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Eval(args) => eval::run(&args),

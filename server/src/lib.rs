@@ -1,1 +1,77 @@
-//! The REST service and its page.
+//! The REST service of shapeclip, and its page.
+//!
+//! ```no_run
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let classifier = shapeclip::Classifier::builder().build()?;
+//! shapeclip_server::serve(classifier, shapeclip_server::Config::default())?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod access;
+mod config;
+mod error;
+mod fields;
+mod health;
+mod metrics;
+mod observe;
+mod page;
+mod params;
+mod queue;
+mod routes;
+mod service;
+mod upload;
+mod work;
+
+use actix_web::{App, HttpServer, middleware, rt, web};
+use shapeclip::Classifier;
+
+pub use config::Config;
+pub use error::StartError;
+use service::Service;
+
+/// These threads only move bytes, so a few serve any number of cores.
+const ASYNC_WORKERS: usize = 2;
+
+/// Serves until SIGTERM, which lets the accepted requests finish, or SIGINT.
+pub fn serve(classifier: Classifier, config: Config) -> Result<(), StartError> {
+    config.check()?;
+    let service = web::Data::new(Service::new(classifier, config.clone()));
+    health::watch(&service).map_err(StartError::CannotClassify)?;
+    let app = move || {
+        App::new()
+            .app_data(service.clone())
+            .configure(routes::configure)
+            .wrap(middleware::from_fn(access::require_key))
+            .wrap(access::cors(&service.config))
+            .wrap(middleware::from_fn(observe::observe))
+    };
+    rt::System::new().block_on(async {
+        let server = HttpServer::new(app)
+            .workers(ASYNC_WORKERS)
+            // Otherwise a client that has left looks like one that waits, and its work goes on.
+            .h1_allow_half_closed(false)
+            .tcp_nodelay(true)
+            .shutdown_timeout((config.upload_timeout + config.timeout).as_secs() + 1)
+            .bind((config.host.as_str(), config.port))
+            .map_err(|cause| StartError::Bind {
+                host: config.host.clone(),
+                port: config.port,
+                cause,
+            })?;
+        for address in server.addrs() {
+            if config.api_key.is_none() && !address.ip().is_loopback() {
+                tracing::warn!("anyone who can reach {address} can use this server; set --api-key");
+            }
+            tracing::info!("listening on http://{address}");
+        }
+        server.run().await.map_err(StartError::Run)
+    })
+}
+
+/// Everything kept under a lock here stays valid if its holder panics.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

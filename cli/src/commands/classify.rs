@@ -26,6 +26,9 @@ pub struct Args {
     /// Meshes, folders and zips; `-` reads paths from standard input, one a line
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Paths on standard input end with a zero byte, as from `find -print0`
+    #[arg(long)]
+    null: bool,
     /// How many labels to show [default: 5 for one mesh, 1 for several, all with --json]
     #[arg(long, value_name = "N")]
     top: Option<NonZeroUsize>,
@@ -110,7 +113,7 @@ pub fn run(args: &Args) -> Result<Done> {
     };
     let bar = (!single).then(|| console::bar((!from_stdin).then_some(listed.len()), "files"));
     let entries: Box<dyn Iterator<Item = Entry> + Send> = match from_stdin {
-        true => Box::new(stdin_paths().flat_map(|path| find(args, &[path], &read))),
+        true => Box::new(stdin_paths(args.null).flat_map(|path| find(args, &[path], &read))),
         false => Box::new(listed.iter().cloned()),
     };
     let (mut summary, mut sheet) = (Summary::default(), Sheet::default());
@@ -165,15 +168,15 @@ fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
 }
 
 /// Each path is taken as it comes, so another program can hold a dialogue with one process.
-fn stdin_paths() -> impl Iterator<Item = PathBuf> + Send {
-    let lines = BufReader::new(io::stdin()).split(b'\n');
+fn stdin_paths(null: bool) -> impl Iterator<Item = PathBuf> + Send {
+    let lines = BufReader::new(io::stdin()).split(if null { 0 } else { b'\n' });
     lines
         .map_while(|line| {
             line.inspect_err(|error| console::note(format_args!("error: standard input: {error}")))
                 .ok()
         })
-        .filter_map(|line| {
-            let line = line.strip_suffix(b"\r").unwrap_or(&line);
+        .filter_map(move |line| {
+            let line = line.strip_suffix(b"\r").filter(|_| !null).unwrap_or(&line);
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
             (!line.is_empty()).then(|| path_from_bytes(line))
         })

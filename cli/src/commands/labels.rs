@@ -117,6 +117,10 @@ fn show(set: &LabelSet, wanted: &[String]) -> Result<()> {
             .position(name)
             .ok_or_else(|| usage(format_args!("the set has no label {name:?}")))?;
         let mut lines = vec![set.labels()[index].name().to_owned()];
+        let aliases = set.labels()[index].aliases();
+        lines.extend(
+            (!aliases.is_empty()).then(|| format!("  also found as: {}", aliases.join(", "))),
+        );
         lines.extend(
             set.first_layer(index)
                 .iter()

@@ -10,6 +10,7 @@ pub mod models;
 pub mod render;
 mod rows;
 pub mod search;
+pub mod serve;
 
 /// How a command ended, once it has said so itself.
 pub enum Done {

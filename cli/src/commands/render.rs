@@ -2,15 +2,13 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use shapeclip::{Axis, Camera, Up};
-use shapeclip_render::{Error, Renderer, Tile};
+use shapeclip_render::{Error, Renderer, ring_sheet};
 
 use super::Done;
 use crate::{
     args::{LookArgs, ReadArgs, usage},
     console,
 };
-
-const SHEET_COLUMNS: usize = 4;
 
 #[derive(clap::Args)]
 #[command(after_help = "With no model to ask, `--up auto` takes the format's convention.")]
@@ -63,23 +61,12 @@ pub fn run(args: &Args) -> Result<Done> {
                 error.into()
             }
         })?;
-    let mut tiles = Vec::new();
-    for camera in first.ring(options.views.unwrap_or(1)) {
-        let picture = scene.draw(camera, options.rotation, &|| false);
-        let picture =
-            picture.map_err(|error| anyhow::anyhow!("{}: {error}", args.file.display()))?;
-        tiles.push(Tile::new(
-            picture.image,
-            format!("up {}, {:.0}°", camera.up, camera.azimuth),
-            false,
-        ));
-    }
-    match tiles.as_slice() {
-        [only] => console::save_picture(&only.image, &args.output)?,
-        several => console::save_picture(
-            &shapeclip_render::sheet(several, SHEET_COLUMNS),
-            &args.output,
-        )?,
-    }
+    let cameras: Vec<Camera> = first.ring(options.views.unwrap_or(1)).collect();
+    let images = cameras
+        .iter()
+        .map(|&camera| Ok(scene.draw(camera, options.rotation, &|| false)?.image))
+        .collect::<Result<_, Error>>()
+        .map_err(|error| anyhow::anyhow!("{}: {error}", args.file.display()))?;
+    console::save_picture(&ring_sheet(&cameras, images), &args.output)?;
     Ok(Done::Fully)
 }

@@ -1,0 +1,113 @@
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::BoolishValueParser;
+use shapeclip_server::Config;
+use tracing_subscriber::{filter::LevelFilter, fmt};
+
+use super::Done;
+use crate::args::{self, LimitArgs, ModelArgs, usage};
+
+#[derive(clap::Args)]
+#[command(after_help = "The page is at /, and the routes are described at /openapi.json.")]
+pub struct Args {
+    /// The address to listen on
+    #[arg(long, env = "SHAPECLIP_HOST", default_value_t = Config::default().host)]
+    host: String,
+    /// The port; 0 picks a free one
+    #[arg(long, env = "SHAPECLIP_PORT", default_value_t = Config::default().port)]
+    port: u16,
+    /// The bearer token that requests must carry, best given as the variable
+    #[arg(
+        long,
+        env = "SHAPECLIP_API_KEY",
+        value_name = "KEY",
+        hide_env_values = true
+    )]
+    api_key: Option<String>,
+    /// The sites whose pages may call the server, or *
+    #[arg(
+        long,
+        env = "SHAPECLIP_CORS_ORIGIN",
+        value_name = "ORIGIN,...",
+        value_delimiter = ','
+    )]
+    cors_origin: Vec<String>,
+    /// Log one JSON object a line
+    #[arg(long, env = "SHAPECLIP_LOG_JSON", value_parser = BoolishValueParser::new())]
+    log_json: bool,
+    /// off, error, warn, info or debug
+    #[arg(
+        long,
+        env = "SHAPECLIP_LOG_LEVEL",
+        value_name = "LEVEL",
+        default_value = "info"
+    )]
+    log_level: LevelFilter,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// The most bytes of one uploaded file
+    #[arg(long, env = "SHAPECLIP_MAX_UPLOAD_BYTES", value_name = "N", default_value_t = Config::default().max_upload_bytes)]
+    max_upload_bytes: usize,
+    /// The most requests under way; more get 429
+    #[arg(long, env = "SHAPECLIP_MAX_QUEUE_REQUESTS", value_name = "N", default_value_t = Config::default().max_queue_requests)]
+    max_queue_requests: usize,
+    /// The most bytes of their bodies together
+    #[arg(long, env = "SHAPECLIP_MAX_QUEUE_BYTES", value_name = "N", default_value_t = Config::default().max_queue_bytes)]
+    max_queue_bytes: usize,
+    /// The most labels of one request
+    #[arg(long, env = "SHAPECLIP_MAX_LABELS", value_name = "N", default_value_t = Config::default().max_labels)]
+    max_labels: usize,
+    /// The most characters of one label, up to 100
+    #[arg(long, env = "SHAPECLIP_MAX_LABEL_CHARS", value_name = "N", default_value_t = Config::default().max_label_chars as u8, value_parser = clap::value_parser!(u8).range(1..=100))]
+    max_label_chars: u8,
+    /// How long an upload may take
+    #[arg(long, env = "SHAPECLIP_UPLOAD_TIMEOUT", value_name = "SECONDS", default_value_t = Config::default().upload_timeout.as_secs())]
+    upload_timeout: u64,
+    /// How long the work may take after the upload, waiting included
+    #[arg(long, env = "SHAPECLIP_TIMEOUT", value_name = "SECONDS", default_value_t = Config::default().timeout.as_secs())]
+    timeout: u64,
+    #[command(flatten)]
+    mesh: LimitArgs,
+}
+
+pub fn run(args: &Args) -> Result<Done> {
+    let limits = &args.limits;
+    let mut config = Config::default();
+    config.host.clone_from(&args.host);
+    config.port = args.port;
+    config.api_key.clone_from(&args.api_key);
+    config.cors_origins.clone_from(&args.cors_origin);
+    config.max_upload_bytes = limits.max_upload_bytes;
+    config.max_queue_requests = limits.max_queue_requests;
+    config.max_queue_bytes = limits.max_queue_bytes;
+    config.max_labels = limits.max_labels;
+    config.max_label_chars = limits.max_label_chars.into();
+    config.upload_timeout = Duration::from_secs(limits.upload_timeout);
+    config.timeout = Duration::from_secs(limits.timeout);
+    config.mesh_limits = limits.mesh.limits();
+    config.check().map_err(usage)?;
+
+    let log = fmt()
+        .with_max_level(args.log_level)
+        .with_writer(std::io::stderr);
+    match args.log_json {
+        true => log.json().flatten_event(true).with_span_list(false).init(),
+        false => log.with_target(false).init(),
+    }
+    // Labels are clients' business: their progress belongs in no log.
+    let classifier = args::build(args.model.builder().on_progress(|event| {
+        if !matches!(event, shapeclip::Progress::EncodeTexts { .. }) {
+            crate::console::report(event);
+        }
+    }))?;
+    shapeclip_server::serve(classifier, config)?;
+    Ok(Done::Fully)
+}

@@ -1,0 +1,155 @@
+//! Runs the real program, with the real renderer and the real model.
+
+mod catalog;
+mod classify;
+mod durability;
+mod eval;
+#[cfg(unix)]
+mod serve;
+mod tools;
+
+use std::{
+    ffi::OsStr,
+    fs,
+    io::{Cursor, Write},
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde_json::Value;
+
+/// One view of an upright shape: the least work that gives a real answer.
+const QUICK: &str = "--up y --views 1 --labels chair,mug,guitar,airplane";
+
+/// A fresh folder in which the program runs.
+struct Folder(tempfile::TempDir);
+
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+fn example(name: &str) -> Vec<u8> {
+    fs::read(format!(
+        "{}/../examples/{name}.obj",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
+}
+
+fn zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+impl Folder {
+    /// Each file is a copy of the example that its pair names.
+    fn with(meshes: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        meshes
+            .iter()
+            .for_each(|(path, name)| folder.write(path, example(name)));
+        folder
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `line` is split as a shell would split it.
+    fn command(&self, line: &str) -> Command {
+        self.command_of(env!("CARGO_BIN_EXE_shapeclip"), line)
+    }
+
+    fn command_of(&self, program: impl AsRef<OsStr>, line: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(shlex::split(line).unwrap())
+            .current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.command(line).output().unwrap().into()
+    }
+
+    #[track_caller]
+    fn ok(&self, line: &str) -> Ran {
+        let ran = self.run(line);
+        assert_eq!(ran.status, 0, "{line}: {}", ran.stderr);
+        ran
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
+    }
+}
+
+impl Ran {
+    fn rows(&self) -> Vec<Value> {
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
+    /// Each row's file with its label or its error code.
+    fn outcomes(&self) -> Vec<String> {
+        let outcome = |row: &Value| {
+            let what = row["label"]
+                .as_str()
+                .or(row["error"]["code"].as_str())
+                .unwrap();
+            format!("{} {what}", row["file"].as_str().unwrap())
+        };
+        self.rows().iter().map(outcome).collect()
+    }
+
+    /// The rows without what may differ between two runs.
+    fn answers(&self) -> Vec<Value> {
+        let mut rows = self.rows();
+        for row in &mut rows {
+            row["timings"].take();
+            row["views"]
+                .as_array_mut()
+                .into_iter()
+                .flatten()
+                .for_each(|view| drop(view["stored"].take()));
+        }
+        rows
+    }
+
+    #[track_caller]
+    fn notes(&self, text: &str) -> &Self {
+        assert!(
+            self.stderr.contains(text),
+            "{text:?} is not in: {}",
+            self.stderr
+        );
+        self
+    }
+}

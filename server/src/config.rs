@@ -1,0 +1,94 @@
+//! The settings of a server.
+
+use std::time::Duration;
+
+use actix_web::http::Uri;
+use shapeclip::Limits;
+
+use crate::StartError;
+
+/// Keeps sums of time-outs, and deadlines, from overflowing.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Where a server listens, whom it serves and how much it takes. Start from [`Config::default`].
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Config {
+    /// The address or name to listen on.
+    pub host: String,
+    /// The port; 0 picks a free one.
+    pub port: u16,
+    /// The bearer token that requests must carry.
+    pub api_key: Option<String>,
+    /// The origins whose pages may call the server, or `*` for all.
+    pub cors_origins: Vec<String>,
+    /// The bytes of one uploaded file.
+    pub max_upload_bytes: usize,
+    /// The requests that may be under way at once, the waiting ones included.
+    pub max_queue_requests: usize,
+    /// The bytes of their bodies together. A request that is alone may pass it.
+    pub max_queue_bytes: usize,
+    /// The labels of one request.
+    pub max_labels: usize,
+    /// The characters of one label.
+    pub max_label_chars: usize,
+    /// How long an upload may take.
+    pub upload_timeout: Duration,
+    /// How long the work may take after the upload, waiting included.
+    pub timeout: Duration,
+    /// What reading one mesh may cost.
+    pub mesh_limits: Limits,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            host: "127.0.0.1".to_owned(),
+            port: 8080,
+            api_key: None,
+            cors_origins: Vec::new(),
+            max_upload_bytes: 256 << 20,
+            max_queue_requests: 64,
+            max_queue_bytes: 512 << 20,
+            max_labels: 1000,
+            max_label_chars: 100,
+            upload_timeout: Duration::from_secs(300),
+            timeout: Duration::from_secs(300),
+            mesh_limits: Limits::default(),
+        }
+    }
+}
+
+impl Config {
+    /// Fails if a setting cannot be used. [`serve`](crate::serve) does this too, but only once the
+    /// model has been loaded.
+    pub fn check(&self) -> Result<(), StartError> {
+        let refuse = |problem: String| Err(StartError::BadConfig(problem));
+        let is_token = |key: &String| !key.is_empty() && key.bytes().all(|b| b.is_ascii_graphic());
+        if !self.api_key.iter().all(is_token) {
+            return refuse(
+                "the API key must be printable ASCII without spaces, and not empty".into(),
+            );
+        }
+        if let Some(origin) = self.cors_origins.iter().find(|text| !is_origin(text)) {
+            return refuse(format!(
+                "{origin:?} is no origin; write it like https://example.com, or use *"
+            ));
+        }
+        let is_timeout = |time: &Duration| !time.is_zero() && *time <= LONGEST_TIMEOUT;
+        if ![self.timeout, self.upload_timeout].iter().all(is_timeout) {
+            return refuse("a time-out must be above 0 and at most a day".into());
+        }
+        if self.max_upload_bytes == 0 || self.max_queue_requests == 0 {
+            return refuse(
+                "the limits on an upload and on the queue's requests must be above 0".into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn is_origin(text: &str) -> bool {
+    let spelled = |uri: Uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?));
+    text == "*" || text.parse().ok().and_then(spelled).as_deref() == Some(text)
+}

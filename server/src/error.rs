@@ -1,0 +1,145 @@
+//! Why a server does not start, and why a request fails.
+
+use std::{fmt::Display, io};
+
+use actix_web::{
+    HttpResponse, ResponseError,
+    http::{StatusCode, header},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// Why [`serve`](crate::serve) failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// A setting cannot be used.
+    #[error("{0}")]
+    BadConfig(String),
+    /// The first health check failed.
+    #[error("cannot classify: {0}")]
+    CannotClassify(String),
+    /// The address cannot be listened on.
+    #[error("cannot listen on {host} port {port}: {cause}; choose another --host or --port")]
+    Bind {
+        /// As given.
+        host: String,
+        /// As given.
+        port: u16,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The server ended by itself.
+    #[error("the server stopped: {0}")]
+    Run(io::Error),
+}
+
+/// A refusal. Its variant decides its status, and its text is the message.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ApiError {
+    #[error("{0}")]
+    BadRequest(String),
+    #[error("{0}")]
+    BadOption(String),
+    #[error("there are {0} labels; send at most {1}")]
+    TooManyLabels(usize, usize),
+    #[error("a label has {0} characters; shorten it to {1} or fewer")]
+    LabelTooLong(usize, usize),
+    #[error("this server needs its API key; send the header `Authorization: Bearer KEY`")]
+    Unauthorized,
+    #[error("there is no such route; /openapi.json lists them")]
+    NotFound,
+    #[error("this route takes only {0}")]
+    MethodNotAllowed(&'static str),
+    #[error("the upload took more than {0} seconds; send it faster, or compress it with gzip")]
+    UploadTimeout(u64),
+    #[error("{what} is over the limit of {limit} bytes")]
+    TooLarge { what: &'static str, limit: usize },
+    #[error("the queue is full; try again shortly")]
+    QueueFull,
+    #[error("the server cannot classify: {0}")]
+    Unhealthy(String),
+    #[error("the server failed on this request, which is worth reporting; others are not affected")]
+    Internal,
+    #[error(transparent)]
+    Library(#[from] shapeclip::Error),
+}
+
+impl ApiError {
+    pub fn bad_request(cause: impl Display) -> Self {
+        Self::BadRequest(format!("the request cannot be read: {cause}"))
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.kind().1
+    }
+
+    fn kind(&self) -> (StatusCode, &'static str) {
+        match self {
+            Self::BadRequest(_) => (StatusCode::BAD_REQUEST, "bad_request"),
+            Self::BadOption(_) => (StatusCode::BAD_REQUEST, "bad_option"),
+            Self::TooManyLabels(..) => (StatusCode::BAD_REQUEST, "too_many_labels"),
+            Self::LabelTooLong(..) => (StatusCode::BAD_REQUEST, "label_too_long"),
+            Self::Unauthorized => (StatusCode::UNAUTHORIZED, "unauthorized"),
+            Self::NotFound => (StatusCode::NOT_FOUND, "not_found"),
+            Self::MethodNotAllowed(_) => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
+            Self::UploadTimeout(_) => (StatusCode::REQUEST_TIMEOUT, "upload_timeout"),
+            Self::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "upload_too_large"),
+            Self::QueueFull => (StatusCode::TOO_MANY_REQUESTS, "queue_full"),
+            Self::Unhealthy(_) => (StatusCode::SERVICE_UNAVAILABLE, "unhealthy"),
+            Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, "internal_error"),
+            Self::Library(error) => (status_of(error), error.code()),
+        }
+    }
+}
+
+fn status_of(error: &shapeclip::Error) -> StatusCode {
+    use shapeclip::Error;
+    match (error, error.code()) {
+        (Error::Mesh(_), "limit_exceeded") => StatusCode::PAYLOAD_TOO_LARGE,
+        (Error::Mesh(_), "unsupported_format" | "not_a_mesh") => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        (Error::Mesh(_), _) | (_, "blank_picture") => StatusCode::UNPROCESSABLE_ENTITY,
+        (Error::Labels(_) | Error::BadOption(_), _)
+        | (_, "text_too_long" | "untokenisable_text" | "bad_picture_size") => {
+            StatusCode::BAD_REQUEST
+        }
+        (Error::DeadlinePassed, _) => StatusCode::GATEWAY_TIMEOUT,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
+/// The body of every refusal.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Refusal {
+    error: Cause,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Cause {
+    /// A stable name for the cause, such as `truncated` or `queue_full`.
+    code: &'static str,
+    /// The cause and what to do, for people.
+    message: String,
+}
+
+impl ResponseError for ApiError {
+    fn status_code(&self) -> StatusCode {
+        self.kind().0
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status_code());
+        match self {
+            Self::Unauthorized => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
+            Self::MethodNotAllowed(methods) => response.insert_header((header::ALLOW, *methods)),
+            Self::QueueFull => response.insert_header((header::RETRY_AFTER, "1")),
+            _ => &mut response,
+        }
+        .json(Refusal {
+            error: Cause {
+                code: self.code(),
+                message: self.to_string(),
+            },
+        })
+    }
+}

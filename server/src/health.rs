@@ -1,0 +1,138 @@
+//! Knows whether the server can classify, without making `/health` wait for it.
+//!
+//! Every classified shape is proof. Where there has been none for a while, or a request has failed
+//! through our fault, a thread classifies a known shape.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Condvar, Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use actix_web::web;
+use shapeclip::{Axis, LabelSet, Mesh, Options, Up};
+
+use crate::{error::ApiError, lock, page::CHAIR, service::Service};
+
+const CHECK_EVERY: Duration = Duration::from_secs(30);
+const RECHECK_EVERY: Duration = Duration::from_secs(2);
+/// With no shape classified for this long, even the check must hang.
+const STUCK_AFTER: Duration = Duration::from_secs(180);
+
+pub(crate) struct Health {
+    state: Mutex<State>,
+    wake: Condvar,
+}
+
+struct State {
+    last_success: Instant,
+    failure: Option<String>,
+    in_doubt: bool,
+}
+
+impl Default for Health {
+    fn default() -> Self {
+        Self {
+            state: Mutex::new(State {
+                last_success: Instant::now(),
+                failure: None,
+                in_doubt: false,
+            }),
+            wake: Condvar::new(),
+        }
+    }
+}
+
+impl Health {
+    pub fn status(&self, now: Instant) -> Result<(), ApiError> {
+        let state = lock(&self.state);
+        let is_stuck = now.saturating_duration_since(state.last_success) > STUCK_AFTER;
+        let stuck = is_stuck.then(|| "no shape has been finished for minutes".to_owned());
+        state
+            .failure
+            .clone()
+            .or(stuck)
+            .map_or(Ok(()), |cause| Err(ApiError::Unhealthy(cause)))
+    }
+
+    pub fn succeeded(&self) {
+        let mut state = lock(&self.state);
+        (state.last_success, state.failure) = (Instant::now(), None);
+    }
+
+    pub fn check_soon(&self) {
+        lock(&self.state).in_doubt = true;
+        self.wake.notify_all();
+    }
+
+    fn wait_until_due(&self) {
+        let mut state = lock(&self.state);
+        while !std::mem::take(&mut state.in_doubt) && state.last_success.elapsed() < CHECK_EVERY {
+            let waited = self.wake.wait_timeout(state, RECHECK_EVERY);
+            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    fn check(&self, probe: impl FnOnce() -> Result<(), shapeclip::Error>) -> Result<(), String> {
+        let result = match catch_unwind(AssertUnwindSafe(probe)) {
+            Ok(result) => result.map_err(|error| error.to_string()),
+            Err(_) => Err("classifying a known shape crashed".to_owned()),
+        };
+        match &result {
+            Ok(()) => self.succeeded(),
+            Err(cause) => {
+                let mut state = lock(&self.state);
+                (state.failure, state.in_doubt) = (Some(cause.clone()), true);
+            }
+        }
+        result
+    }
+}
+
+/// Checks once, which also warms the model, and then goes on checking in the background.
+pub(crate) fn watch(service: &web::Data<Service>) -> Result<(), String> {
+    service.health.check(|| probe(service))?;
+    let service = service.clone();
+    thread::spawn(move || {
+        loop {
+            service.health.wait_until_due();
+            if let Err(cause) = service.health.check(|| probe(&service)) {
+                tracing::error!(cause, "unhealthy");
+                thread::sleep(RECHECK_EVERY);
+            }
+        }
+    });
+    Ok(())
+}
+
+fn probe(service: &Service) -> Result<(), shapeclip::Error> {
+    let mut options = Options::default();
+    (options.up, options.views) = (Up::Fixed(Axis::Y), Some(1));
+    let classifier = &service.classifier;
+    let labels =
+        classifier.prepare_in_memory(&LabelSet::from_names(["chair"])?, &options.cancel)?;
+    classifier
+        .classify_with(&Mesh::from_bytes(CHAIR)?, &labels, &options)
+        .map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn health_follows_the_last_check_and_runs_out() {
+        let health = Health::default();
+        let is_well = |later| health.status(Instant::now() + later).is_ok();
+        assert!(is_well(Duration::ZERO) && !is_well(2 * STUCK_AFTER));
+        let failures: [fn() -> Result<(), shapeclip::Error>; 2] =
+            [|| Err(shapeclip::Error::OtherModel), || panic!("a bug")];
+        for failure in failures {
+            assert!(health.check(failure).is_err() && !is_well(Duration::ZERO));
+            // Returns at once, since a failed check is repeated.
+            health.wait_until_due();
+            assert!(health.check(|| Ok(())).is_ok() && is_well(Duration::ZERO));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The options that several routes share. Their names are those of the command line's flags.
+
+use shapeclip::{LabelSet, Options, Surface, Up};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{Config, error::ApiError, fields::Fields};
+
+const MAX_TEMPLATES: usize = 16;
+
+#[derive(Default, IntoParams, ToSchema)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct ShapeParams {
+    /// Which axis points up: auto (the default), x, y, z, -x, -y or -z.
+    #[param(value_type = Option<String>, pattern = "^(auto|-?[xyz])$")]
+    #[schema(value_type = Option<String>, pattern = "^(auto|-?[xyz])$")]
+    pub up: Option<Up>,
+    /// Draw plain grey, without the file's colours and textures.
+    pub clay: Option<bool>,
+    /// A fixed number of views.
+    #[param(minimum = 1, maximum = 360)]
+    #[schema(minimum = 1, maximum = 360)]
+    pub views: Option<usize>,
+    /// The mesh to take from a zip that holds several.
+    pub member: Option<String>,
+}
+
+impl ShapeParams {
+    pub fn take(fields: &mut Fields) -> Result<Self, ApiError> {
+        Ok(Self {
+            up: fields.one("up")?,
+            clay: fields.flag("clay")?,
+            views: fields.one("views")?,
+            member: fields.one("member")?,
+        })
+    }
+
+    pub fn options(&self) -> Result<Options, ApiError> {
+        let mut options = Options::default();
+        options.up = self.up.unwrap_or_default();
+        options.views = self.views;
+        if self.clay == Some(true) {
+            options.surface = Surface::Clay;
+        }
+        options.check()?;
+        Ok(options)
+    }
+}
+
+#[derive(Default, IntoParams, ToSchema)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct LabelParams {
+    /// Any words, separated by commas, or as a JSON array where one holds a comma. May be repeated.
+    pub labels: Option<Vec<String>>,
+    /// A built-in set, in place of `labels`. The default is `general`.
+    pub label_set: Option<String>,
+    /// A first-layer sentence with {} for the label. May be repeated.
+    pub template: Option<Vec<String>>,
+    /// Whether known words get their built-in descriptions. The default is true.
+    pub lookup: Option<bool>,
+}
+
+impl LabelParams {
+    pub fn take(fields: &mut Fields) -> Result<Self, ApiError> {
+        let split = |list: &String| {
+            serde_json::from_str(list)
+                .unwrap_or_else(|_| list.split(',').map(str::to_owned).collect::<Vec<_>>())
+        };
+        let some = |values: Vec<String>| (!values.is_empty()).then_some(values);
+        Ok(Self {
+            labels: some(fields.all("labels")).map(|lists| lists.iter().flat_map(split).collect()),
+            label_set: fields.one("label_set")?,
+            template: some(fields.all("template")),
+            lookup: fields.flag("lookup")?,
+        })
+    }
+
+    /// The name of the built-in set, if one is asked for as it is.
+    pub fn built_in(&self) -> Option<&'static str> {
+        let names = LabelSet::builtin_names().iter().copied();
+        let mut names = names.filter(|_| self.labels.is_none() && self.template.is_none());
+        names.find(|name| name.eq_ignore_ascii_case(self.set_name()))
+    }
+
+    fn set_name(&self) -> &str {
+        self.label_set.as_deref().unwrap_or("general")
+    }
+
+    /// `label_set` only ever names a built-in set, never a file.
+    pub fn set(&self, config: &Config) -> Result<LabelSet, ApiError> {
+        self.check(config)?;
+        let set = match &self.labels {
+            Some(names) if self.lookup == Some(false) => LabelSet::from_bare_names(names),
+            Some(names) => LabelSet::from_names(names),
+            None => LabelSet::builtin(self.set_name()),
+        };
+        let set = match &self.template {
+            Some(templates) => set.and_then(|set| set.with_templates(templates)),
+            None => set,
+        };
+        Ok(set.map_err(shapeclip::Error::from)?)
+    }
+
+    fn check(&self, config: &Config) -> Result<(), ApiError> {
+        let names = self.labels.as_deref().unwrap_or_default();
+        let longest = names
+            .iter()
+            .map(|name| name.trim().chars().count())
+            .max()
+            .unwrap_or(0);
+        if self.labels.is_some() && self.label_set.is_some() {
+            Err(ApiError::BadOption(
+                "give `labels` or `label_set`, not both".into(),
+            ))
+        } else if names.len() > config.max_labels {
+            Err(ApiError::TooManyLabels(names.len(), config.max_labels))
+        } else if longest > config.max_label_chars {
+            Err(ApiError::LabelTooLong(longest, config.max_label_chars))
+        } else if self
+            .template
+            .as_ref()
+            .is_some_and(|all| all.len() > MAX_TEMPLATES)
+        {
+            Err(ApiError::BadOption(format!(
+                "give at most {MAX_TEMPLATES} templates"
+            )))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The OpenAPI file, and the parts of it that several routes share.
+
+use std::collections::BTreeMap;
+
+use actix_web::web;
+use utoipa::{
+    IntoResponses, OpenApi, PartialSchema, ToSchema,
+    openapi::{
+        self, Content, Ref, RefOr, Response, ResponseBuilder,
+        security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
+    },
+};
+
+use super::{classify, embed, render, status, zero_shot};
+use crate::{error::Refusal, params::ShapeParams, service::Service};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "shapeclip", description = "Zero-shot 3D shape classification"),
+    paths(
+        classify::classify,
+        zero_shot::zero_shot,
+        embed::embed,
+        render::render,
+        status::label_sets,
+        status::health,
+        status::info,
+        status::metrics,
+    ),
+    components(schemas(Refusal))
+)]
+struct Api;
+
+pub(super) async fn openapi(service: web::Data<Service>) -> web::Json<openapi::OpenApi> {
+    let mut api = Api::openapi();
+    if service.config.api_key.is_some() {
+        let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        api.components
+            .get_or_insert_default()
+            .add_security_scheme("api_key", scheme);
+        api.security = Some(vec![SecurityRequirement::new("api_key", [""; 0])]);
+    }
+    web::Json(api)
+}
+
+/// The bytes of a file.
+pub(super) struct File;
+
+impl ToSchema for File {}
+
+impl PartialSchema for File {
+    fn schema() -> RefOr<openapi::Schema> {
+        let binary = openapi::SchemaFormat::KnownFormat(openapi::KnownFormat::Binary);
+        openapi::ObjectBuilder::new()
+            .schema_type(openapi::Type::String)
+            .format(Some(binary))
+            .into()
+    }
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes the form")]
+pub(super) struct Form {
+    /// OBJ, OFF, STL, PLY, glTF, GLB, 3MF or FBX, also inside gzip or zip.
+    #[schema(inline)]
+    file: File,
+    #[serde(flatten)]
+    shape: ShapeParams,
+}
+
+const REFUSALS: [(&str, &str); 9] = [
+    ("401", "The API key is missing or wrong"),
+    ("400", "An option, a label or the request itself is wrong"),
+    ("408", "The upload was too slow"),
+    ("413", "The upload or its mesh is over a limit"),
+    ("415", "The file is no mesh in a format that is read"),
+    ("422", "The mesh is broken, or has nothing to draw"),
+    (
+        "429",
+        "The queue is full; `Retry-After` says when to try again",
+    ),
+    ("500", "The server failed on this request"),
+    ("504", "The work took longer than the time-out"),
+];
+
+/// How any route but `/health` can refuse.
+pub(super) struct KeyRefusal;
+
+impl IntoResponses for KeyRefusal {
+    fn responses() -> BTreeMap<String, RefOr<Response>> {
+        described(&REFUSALS[..1])
+    }
+}
+
+/// How a route that does work can refuse.
+pub(super) struct WorkRefusals;
+
+impl IntoResponses for WorkRefusals {
+    fn responses() -> BTreeMap<String, RefOr<Response>> {
+        described(&REFUSALS)
+    }
+}
+
+fn described(refusals: &[(&str, &str)]) -> BTreeMap<String, RefOr<Response>> {
+    let describe = |&(status, description): &(&str, &str)| {
+        let body = Content::new(Some(Ref::from_schema_name(Refusal::name())));
+        let response = ResponseBuilder::new()
+            .description(description)
+            .content("application/json", body);
+        (status.to_owned(), response.into())
+    };
+    refusals.iter().map(describe).collect()
+}

@@ -1,0 +1,136 @@
+//! The routes that tell about the server. None of them waits for the queue.
+
+use std::time::Instant;
+
+use actix_web::{HttpResponse, web};
+use serde::Serialize;
+use shapeclip::{Info, LabelSet};
+use utoipa::ToSchema;
+
+use super::openapi::KeyRefusal;
+use crate::{
+    error::{ApiError, Refusal},
+    service::Service,
+};
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Healthy {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+/// Whether the server can classify
+#[utoipa::path(
+    get,
+    path = "/health",
+    security(),
+    responses(
+        (status = 200, description = "It can", body = Healthy),
+        (status = 503, description = "It cannot", body = Refusal),
+    ),
+)]
+pub(super) async fn health(service: web::Data<Service>) -> Result<web::Json<Healthy>, ApiError> {
+    service.health.status(Instant::now())?;
+    Ok(web::Json(Healthy { status: "ok" }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct ServerInfo {
+    /// The version of shapeclip.
+    version: &'static str,
+    #[serde(flatten)]
+    classifier: Info,
+    limits: Limits,
+}
+
+/// Each is the flag of the same name.
+#[derive(Serialize, ToSchema)]
+struct Limits {
+    max_upload_bytes: usize,
+    max_queue_requests: usize,
+    max_queue_bytes: usize,
+    max_labels: usize,
+    max_label_chars: usize,
+    /// In seconds.
+    upload_timeout: u64,
+    /// In seconds.
+    timeout: u64,
+    max_unpacked_bytes: u64,
+    max_triangles: usize,
+    max_nesting: usize,
+    max_texture_pixels: u64,
+}
+
+/// The model, the graphics adapter and the limits
+#[utoipa::path(
+    get,
+    path = "/info",
+    responses((status = 200, description = "What the server runs on", body = ServerInfo), KeyRefusal),
+)]
+pub(super) async fn info(service: web::Data<Service>) -> web::Json<ServerInfo> {
+    let config = &service.config;
+    web::Json(ServerInfo {
+        version: env!("CARGO_PKG_VERSION"),
+        classifier: service.classifier.info().clone(),
+        limits: Limits {
+            max_upload_bytes: config.max_upload_bytes,
+            max_queue_requests: config.max_queue_requests,
+            max_queue_bytes: config.max_queue_bytes,
+            max_labels: config.max_labels,
+            max_label_chars: config.max_label_chars,
+            upload_timeout: config.upload_timeout.as_secs(),
+            timeout: config.timeout.as_secs(),
+            max_unpacked_bytes: config.mesh_limits.max_unpacked_bytes,
+            max_triangles: config.mesh_limits.max_triangles,
+            max_nesting: config.mesh_limits.max_nesting,
+            max_texture_pixels: config.mesh_limits.max_texture_pixels,
+        },
+    })
+}
+
+/// Counters and histograms for Prometheus
+#[utoipa::path(
+    get,
+    path = "/metrics",
+    responses(
+        (status = 200, description = "The metrics", body = String, content_type = "application/openmetrics-text"),
+        KeyRefusal,
+    ),
+)]
+pub(super) async fn metrics(service: web::Data<Service>) -> HttpResponse {
+    HttpResponse::Ok()
+        .content_type(OPEN_METRICS)
+        .body(service.metrics.text(service.queue.load()))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct BuiltInSet {
+    /// What `label_set` takes.
+    name: &'static str,
+    labels: Vec<String>,
+}
+
+/// The built-in label sets, the default one first
+#[utoipa::path(
+    get,
+    path = "/v1/label-sets",
+    responses((status = 200, description = "The sets", body = [BuiltInSet]), KeyRefusal),
+)]
+pub(super) async fn label_sets() -> Result<web::Json<Vec<BuiltInSet>>, ApiError> {
+    let listed = |&name: &&'static str| {
+        let set = LabelSet::builtin(name).map_err(shapeclip::Error::from)?;
+        let labels = set
+            .labels()
+            .iter()
+            .map(|label| label.name().to_owned())
+            .collect();
+        Ok(BuiltInSet { name, labels })
+    };
+    LabelSet::builtin_names()
+        .iter()
+        .map(listed)
+        .collect::<Result<_, _>>()
+        .map(web::Json)
+}
