@@ -119,3 +119,13 @@ fn unusual_layouts_give_the_triangle() {
         )
     }));
 }
+
+#[test]
+fn text_fbx_takes_every_encoding_and_line_end() {
+    let text = text_of("exported/assimp_text.fbx");
+    report(
+        CHANGES[..8]
+            .iter()
+            .map(|(name, change)| (name, is_chair(Mesh::from_bytes(&change(&text))))),
+    );
+}

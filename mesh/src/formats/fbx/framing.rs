@@ -18,10 +18,16 @@ pub(super) fn whole(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
         Binary { bytes, word_bytes }
             .with_closed_sections()
             .ok_or_else(cut)
-    } else if !bytes.starts_with(b"Kaydara") && has_open_brace(bytes) {
-        Err(cut())
-    } else {
+    } else if bytes.starts_with(b"Kaydara") {
         Ok(bytes.into())
+    } else if has_open_brace(bytes) {
+        Err(cut())
+    } else if bytes.contains(&b'\n') {
+        Ok(bytes.into())
+    } else {
+        // `ufbx` ends a comment only at a line feed.
+        let line_feed = |&byte| if byte == b'\r' { b'\n' } else { byte };
+        Ok(bytes.iter().map(line_feed).collect())
     }
 }
 
