@@ -79,6 +79,7 @@ impl Dataset {
             shapes: Vec::new(),
             warnings: Vec::new(),
         };
+        let mut found = HashSet::new();
         for folder in &folders {
             let name = name_of(folder);
             let (mut sources, is_class) = if by_folder {
@@ -94,7 +95,10 @@ impl Dataset {
                 continue;
             }
             if let Some(listed) = &listed {
-                sources.retain(|source| is_listed(listed, folder, &source.path));
+                sources.retain(|source| {
+                    let key = key_of(folder, &source.path).filter(|key| listed.contains(key));
+                    key.map(|key| found.insert(key)).is_some()
+                });
             }
             if sources.is_empty() {
                 dataset.warnings.push(format!(
@@ -107,6 +111,14 @@ impl Dataset {
             dataset
                 .shapes
                 .extend(chosen.into_iter().map(|source| Shape { source, class }));
+        }
+        if let Some(absent) = listed
+            .map(|listed| listed.len() - found.len())
+            .filter(|&absent| absent > 0)
+        {
+            dataset.warnings.push(format!(
+                "{absent} models of the split {split:?} are in the split file but not in the folder"
+            ));
         }
         match dataset.shapes.is_empty() {
             true => Err(Error::NoShapes {
@@ -200,13 +212,13 @@ fn is_synset(name: &str) -> bool {
     name.len() == 8 && name.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_listed(listed: &HashSet<ModelKey>, class: &Path, mesh: &Path) -> bool {
+fn key_of(class: &Path, mesh: &Path) -> Option<ModelKey> {
     let below = mesh
         .strip_prefix(class)
         .ok()
         .and_then(|path| path.iter().next());
     let id = below.and_then(|name| Path::new(name).file_stem());
-    id.is_some_and(|id| listed.contains(&model_key(&name_of(class), &id.to_string_lossy())))
+    id.map(|id| model_key(&name_of(class), &id.to_string_lossy()))
 }
 
 fn name_of(folder: &Path) -> String {

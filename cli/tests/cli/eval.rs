@@ -101,6 +101,10 @@ fn shapenet_is_read_with_and_without_its_split_file() {
         folder.write("core/all.csv", text);
         assert_eq!(measure(), json!([2, 1.0]));
     }
+    folder.write("core/all.csv", format!("{listed}4,03001627,0,gone,test\n"));
+    folder
+        .ok(&format!("eval core {FLAGS}"))
+        .notes("1 models of the split");
     folder.write("core/all.csv", format!("{listed}4,03001627\n"));
     folder.run("eval core").notes("line 5");
 }
