@@ -40,7 +40,7 @@ def test_the_answers_to_a_real_mesh(serve):
     raw = {"body": TABLE, "media_type": "application/octet-stream"}
     zero_shot = {"inputs": b64encode(TABLE).decode(), "parameters": {"candidate_labels": ["desk"]}}
     for path, parts in [
-        ("/v1/classify", {**raw, "query": {"labels": "desk,table,workbench", "images": "true"}}),
+        ("/v1/classify", {**raw, "query": {"labels": "bench,chair,stool", "images": "true"}}),
         ("/v1/classify", {**raw, "query": {"refine": "false"}}),
         ("/v1/embed", raw),
         ("/v1/render", raw),

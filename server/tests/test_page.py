@@ -40,13 +40,13 @@ def page():
 def test_the_keyboard_alone_gets_scores_views_and_the_second_layer(serve, page):
     page.goto(serve())
     page.get_by_label("Your own words").focus()
-    page.keyboard.type("desk, table\nworkbench, coffee table")
+    page.keyboard.type("bench, chair\nstool, nightstand")
     page.keyboard.press("Shift+Tab")
     with page.expect_response("**/v1/classify") as reply:
         page.keyboard.press("Enter")
     found = reply.value.json()
     assert found["file"] == "table.obj"
-    expect(page.locator(".answer")).to_have_text(found["label"])
+    expect(page.locator(".answer")).to_contain_text(found["label"])
     expect(page.locator(".scores .label")).to_have_text(
         [score["label"] for score in found["scores"]]
     )

@@ -99,13 +99,14 @@ impl Method<'_> {
         }
     }
 
-    /// The top labels that have a second layer; none if the first layer is sure.
+    /// The top labels, down to the first that has no second layer; none if the first layer is sure.
+    /// Passing over such a label would let its rivals overtake it without a comparison.
     fn candidates(&self, probabilities: &Array1<f32>) -> Vec<usize> {
         let is_unsure = max(probabilities.view()) < self.plan.refine_below;
         let top = ranking(probabilities.view())
             .into_iter()
             .take(self.plan.candidates);
-        top.filter(|&label| is_unsure && !self.labels.set().descriptions(label).is_empty())
+        top.take_while(|&label| is_unsure && !self.labels.set().descriptions(label).is_empty())
             .collect()
     }
 

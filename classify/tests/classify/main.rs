@@ -178,7 +178,7 @@ fn a_shape_that_fits_no_label_is_unknown_even_with_one_label() {
 fn the_steps_of_the_method_can_be_fixed_and_turned_off() {
     let (table, near) = (
         example("table"),
-        labels(&["desk", "table", "workbench", "coffee table"]),
+        labels(&["bench", "nightstand", "stool", "chair"]),
     );
     let classify = |options| CLASSIFIER.classify_with(&table, &near, &options).unwrap();
     let selected = |found: &Prediction| found.views.iter().filter(|view| view.selected).count();
@@ -188,7 +188,7 @@ fn the_steps_of_the_method_can_be_fixed_and_turned_off() {
     let refinement = whole
         .refinement
         .as_ref()
-        .expect("such near neighbours leave the first layer unsure");
+        .expect("labels that all fit poorly leave the first layer unsure");
     assert_eq!(refinement.after[0], whole.scores[0]);
     assert_ne!(refinement.before, refinement.after);
 
