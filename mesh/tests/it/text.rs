@@ -129,3 +129,41 @@ fn text_fbx_takes_every_encoding_and_line_end() {
             .map(|(name, change)| (name, is_chair(Mesh::from_bytes(&change(&text))))),
     );
 }
+
+/// Many faces without a texture take another path than `tobj`; faces of one corner make them many.
+#[test]
+fn a_large_obj_reads_as_a_small_one_does() {
+    let corners = |mesh: Mesh| -> Vec<_> {
+        let corner = |&index: &u32| {
+            let color = mesh.colors().map(|colors| colors[index as usize]);
+            (
+                mesh.positions()[index as usize].map(|value| (value * 1e4).round()),
+                color,
+            )
+        };
+        mesh.triangles().as_flattened().iter().map(corner).collect()
+    };
+    let forms = ["forms/ok", "forms/bad"]
+        .iter()
+        .flat_map(|folder| fixture(folder).read_dir().unwrap());
+    let paths = forms.map(|entry| entry.unwrap().path());
+    let objs = paths.filter(|path| path.extension().is_some_and(|ending| ending == "obj"));
+    let texts = objs.filter_map(|path| {
+        Some((
+            path.display().to_string(),
+            std::fs::read_to_string(path).ok()?,
+        ))
+    });
+    let cases: Vec<_> = texts
+        .filter(|(_, text)| text.contains("\nf ") && text.ends_with('\n'))
+        .collect();
+    assert!(cases.len() > 15);
+    report(cases.into_iter().map(|(name, text)| {
+        let [small, large] = [1, 50_000].map(|faces| {
+            let read = Mesh::from_bytes((text.clone() + &"f 1\n".repeat(faces)).as_bytes());
+            read.map(corners)
+                .map_err(|error| (error.code(), error.line()))
+        });
+        (name, equal(large, small))
+    }));
+}

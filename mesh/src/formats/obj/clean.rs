@@ -9,9 +9,10 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use super::face;
 use super::survey::{Keyword, Survey};
 use crate::context::Context;
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, Result};
 use crate::geometry::Material;
 use crate::limits::Limit;
 use crate::text::{self, Line, Lines, Words};
@@ -205,37 +206,15 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         let mut has_uvs = self.materials[self.material].texture.is_some();
         self.corners.clear();
         for word in words {
-            let mut fields = word.split(|&byte| byte == b'/').map(text::integer);
-            let index = fields
-                .next()
-                .flatten()
-                .ok_or_else(|| line.lacks("vertex numbers"))?;
-            let Some(vertex) = resolve(index, self.above[0], count) else {
-                let cause = Cause::BadIndex {
-                    what: "vertex",
-                    index,
-                    count,
-                    first: 1,
-                };
-                return Err(Error::from(cause).at_line(line.number));
-            };
-            let uv = if has_uvs {
-                fields.next().flatten()
-            } else {
-                None
-            };
-            let uv = uv.and_then(|index| resolve(index, self.above[1], self.survey.uvs));
+            let vertex = face::vertex(word, line, self.above[0], count)?;
+            let uv = has_uvs
+                .then(|| face::uv(word, self.above[1], self.survey.uvs))
+                .flatten();
             has_uvs &= uv.is_some();
             self.corners.push((vertex, uv));
         }
         if self.corners.len() < 3 {
-            self.cx
-                .warn("faces with fewer than three corners were skipped");
-            return if line.unfinished {
-                Err(line.lacks("three corners"))
-            } else {
-                Ok(())
-            };
+            return face::skip_short(line, self.cx);
         }
         self.count_face(self.corners.len(), has_uvs);
         self.out.push(b'f');
@@ -271,18 +250,6 @@ fn plain_words(text: &[u8], allowed: &[bool; 256]) -> Option<usize> {
         after_space = byte == b' ';
     }
     is_plain.then_some(words)
-}
-
-/// An index counted from 1, where a negative one counts back from the current line.
-fn resolve(index: i64, above: usize, count: usize) -> Option<usize> {
-    let index = if index < 0 {
-        index + above as i64 + 1
-    } else {
-        index
-    };
-    (1..=count as i64)
-        .contains(&index)
-        .then_some(index as usize)
 }
 
 #[inline]

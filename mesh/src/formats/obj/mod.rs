@@ -1,7 +1,9 @@
-//! Wavefront OBJ, parsed by `tobj` from cleaned text.
+//! Wavefront OBJ, parsed by `tobj` from cleaned text, unless it is a large scan.
 
 mod clean;
+mod face;
 mod mtl;
+mod scan;
 mod survey;
 
 use self::clean::{Care, Cleaned};
@@ -48,6 +50,10 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
     let mut draft = Draft::new(Format::Obj);
     draft.has_points = survey.vertices > 0;
     let materials = mtl::materials(&survey, cx);
+    if scan::suits(&survey, &materials) {
+        draft.surface = scan::read(text, &survey, &materials, cx)?;
+        return Ok(draft);
+    }
 
     let options = tobj::LoadOptions {
         single_index: true,

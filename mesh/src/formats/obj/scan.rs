@@ -1,0 +1,76 @@
+//! Large OBJ files without textures, such as scans, read without `tobj`.
+//!
+//! `tobj` hashes every corner to pair it with its texture coordinates. That is most of its time, and
+//! gains nothing where there are none.
+
+use super::face;
+use super::survey::{Keyword, Survey};
+use crate::color;
+use crate::context::Context;
+use crate::error::Result;
+use crate::geometry::{Material, Surface};
+use crate::text::{self, Lines};
+
+/// Below this, `tobj` takes a moment too. A fuzzer's small inputs must reach both readers.
+const LEAST_FACES: usize = if cfg!(fuzzing) { 20 } else { 50_000 };
+
+pub(super) fn suits(survey: &Survey, materials: &[Material]) -> bool {
+    survey.faces >= LEAST_FACES && materials.iter().all(|material| material.texture.is_none())
+}
+
+pub(super) fn read(
+    text: &[u8],
+    survey: &Survey,
+    materials: &[Material],
+    cx: &mut Context,
+) -> Result<Surface> {
+    // All vertices come first, so a face may refer to a later one.
+    let mut surface = vertices(text, survey)?;
+    cx.check_stop()?;
+    surface.triangles.reserve_exact(survey.faces);
+    let (mut above, mut corners) = (0, Vec::new());
+    for line in Lines::new(text) {
+        match Keyword::split(&line) {
+            (Keyword::Vertex, _) => above += 1,
+            (Keyword::UseMaterial, words) => {
+                surface.use_material(materials[survey.materials[&*text::string(words.rest())]]);
+            }
+            (Keyword::Face, words) => {
+                corners.clear();
+                for word in words {
+                    corners.push(face::vertex(word, &line, above, survey.vertices)? as u32 - 1);
+                }
+                match corners.len() {
+                    0..3 => face::skip_short(&line, cx)?,
+                    _ => cx.add_face(&mut surface, &corners)?,
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(surface)
+}
+
+fn vertices(text: &[u8], survey: &Survey) -> Result<Surface> {
+    let mut surface = Surface::default();
+    surface.positions.reserve_exact(survey.vertices);
+    for line in Lines::new(text) {
+        if surface.positions.len() == survey.vertices {
+            break;
+        }
+        if let (Keyword::Vertex, mut words) = Keyword::split(&line) {
+            surface.positions.push(line.point(&mut words)?);
+            if survey.has_colors {
+                let rgb = line
+                    .words()
+                    .nth(6)
+                    .and_then(|_| line.point(&mut words).ok());
+                surface.colors.push(color::opaque(
+                    rgb.unwrap_or([f64::NAN; 3]),
+                    survey.full_color,
+                ));
+            }
+        }
+    }
+    Ok(surface)
+}
