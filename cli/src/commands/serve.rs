@@ -94,6 +94,7 @@ pub fn run(args: &Args) -> Result<Done> {
     config.timeout = Duration::from_secs(limits.timeout);
     config.mesh_limits = limits.mesh.limits();
     config.check().map_err(usage)?;
+    return_large_blocks();
 
     let log = fmt()
         .with_max_level(args.log_level)
@@ -110,4 +111,14 @@ pub fn run(args: &Args) -> Result<Done> {
     }))?;
     shapeclip_server::serve(classifier, config)?;
     Ok(Done::Fully)
+}
+
+/// Left alone, glibc comes to keep freed blocks of up to 32 MB in each thread's own heap, and a
+/// server's memory creeps up as large meshes visit one thread after another.
+fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a threshold, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
 }
