@@ -5,13 +5,10 @@
 The arguments go to `shapeclip eval`. All three runs share 20 views a shape, which are embedded once.
 """
 
-import csv
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
-PROGRAM = Path(__file__).parent.parent / "target/release/shapeclip"
+from programs import evaluate, print_table
+
 STEPS = {
     "all views averaged": ["--no-select", "--no-refine"],
     "selection added": ["--no-refine"],
@@ -19,23 +16,17 @@ STEPS = {
 }
 
 
-def right_answers(arguments: list[str]) -> dict[str, bool]:
-    with tempfile.TemporaryDirectory() as report:
-        command = [str(PROGRAM), "eval", *arguments, "--views", "20", "--report", report]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        with Path(report, "shapes.csv").open(newline="", encoding="utf-8") as rows:
-            return {row["file"]: row["correct"] == "true" for row in csv.DictReader(rows)}
-
-
 def main() -> None:
-    print("| step | shapes | top-1 | mended | broke |\n" + "| --- " * 5 + "|")
+    table = []
     before: dict[str, bool] = {}
     for step, flags in STEPS.items():
-        now = right_answers(sys.argv[1:] + flags)
+        summary, rows = evaluate(*sys.argv[1:], "--views", 20, *flags)
+        now = {row["file"]: row["correct"] == "true" for row in rows}
         changed = [now[file] for file in before if now[file] != before[file]]
-        counts = f"{changed.count(True)} | {changed.count(False)}" if before else " | "
-        print(f"| {step} | {len(now)} | {100 * sum(now.values()) / len(now):.1f} | {counts} |")
+        counts = [changed.count(True), changed.count(False)] if before else ["", ""]
+        table.append([step, len(now), f"{100 * summary['top1']:.1f}", *counts])
         before = now
+    print_table(["step", "shapes", "top-1", "mended", "broke"], table)
 
 
 if __name__ == "__main__":

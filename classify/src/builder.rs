@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, sync::Arc, thread};
 
-use crate::{Classifier, DEFAULT_MODEL, Error, Preset, Progress, ViewStore};
+use crate::{Classifier, DEFAULT_MODEL, Device, Error, Preset, Progress, ViewStore};
 
 pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 
@@ -12,6 +12,7 @@ pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 pub struct Builder {
     pub(crate) model: String,
     pub(crate) preset: Preset,
+    pub(crate) device: Device,
     pub(crate) threads: NonZeroUsize,
     pub(crate) store: Option<Arc<dyn ViewStore>>,
     pub(crate) on_progress: OnProgress,
@@ -22,6 +23,7 @@ impl Builder {
         Self {
             model: DEFAULT_MODEL.to_owned(),
             preset: Preset::default(),
+            device: Device::default(),
             threads: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             store: None,
             on_progress: Arc::new(|_| {}),
@@ -37,6 +39,13 @@ impl Builder {
     /// How much work a shape gets.
     pub fn preset(mut self, preset: Preset) -> Self {
         self.preset = preset;
+        self
+    }
+
+    /// Where the image tower runs; by default on the CPU. If the device cannot be had,
+    /// [`Builder::build`] fails: it never falls back to another.
+    pub fn device(mut self, device: Device) -> Self {
+        self.device = device;
         self
     }
 

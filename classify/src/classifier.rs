@@ -12,7 +12,7 @@ use shapeclip_clip::{ImageTower, Model, TextCache};
 use shapeclip_render::{Renderer, STYLE_VERSION};
 
 use crate::{
-    AdapterInfo, Builder, Camera, Cancel, Error, LabelSet, Mesh, Options, Prediction,
+    AdapterInfo, Builder, Camera, Cancel, Device, Error, LabelSet, Mesh, Options, Prediction,
     PreparedLabels, Preset, Surface, ViewStore, batch, lock,
     method::{METHOD_VERSION, Method},
     pool::Pool,
@@ -37,6 +37,9 @@ pub struct Info {
     pub image_tower: String,
     /// What that graph computes in.
     pub precision: String,
+    /// Where that graph runs.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub device: Device,
     /// The length of an embedding.
     pub embedding_size: usize,
     /// How much work a shape gets.
@@ -75,7 +78,12 @@ impl Classifier {
         shapeclip_clip::runtime_info(&*builder.on_progress)?;
         let model = Model::open(&builder.model, &*builder.on_progress)?;
         let plan = builder.preset.plan(model.is_default());
-        let tower = ImageTower::load(&model, plan.precision, &*builder.on_progress)?;
+        let tower = ImageTower::load(
+            &model,
+            plan.precision,
+            builder.device,
+            &*builder.on_progress,
+        )?;
         let texts = Texts::new(&model, threads, builder.on_progress);
         Ok(Self {
             info: Info {
@@ -84,6 +92,7 @@ impl Classifier {
                 model_id: model.id().to_owned(),
                 image_tower: tower.id().to_owned(),
                 precision: tower.precision().to_string(),
+                device: builder.device,
                 embedding_size: model.embedding_size(),
                 preset: builder.preset,
                 threads,
@@ -95,7 +104,10 @@ impl Classifier {
                 .then(|| Yardstick::new(&texts))
                 .transpose()?,
             texts,
-            pool: Pool::new(tower, threads),
+            pool: match builder.device {
+                Device::Cpu => Pool::on_cores(tower, threads),
+                _ => Pool::on_gpu(tower)?,
+            },
             renderer: Mutex::new(Arc::new(renderer)),
             store: builder.store,
             model,
@@ -220,7 +232,7 @@ impl Classifier {
     /// How many calls at a time keep the cores busy. More only take memory.
     pub fn shapes_at_once(&self) -> usize {
         // The extra one reads and draws while the others wait for the model.
-        self.pool.cores() + 1
+        self.info.threads + 1
     }
 
     /// A text as a unit vector, to compare with [`Prediction::embedding`]. Nothing is written to disk.

@@ -41,6 +41,7 @@ pub use labels::PreparedLabels;
 pub use options::{Options, Up};
 pub use prediction::{Prediction, Record, Refinement, Score, Timings, View};
 pub use preset::Preset;
+pub use shapeclip_clip::Device;
 pub use shapeclip_mesh::{Error as MeshError, Limits, Mesh, ReadOptions};
 pub use shapeclip_models::{DEFAULT_MODEL, Progress};
 pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};

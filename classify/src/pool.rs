@@ -46,7 +46,7 @@ struct Cores<'pool> {
 }
 
 impl Pool {
-    pub fn new(tower: ImageTower, cores: usize) -> Self {
+    pub fn on_cores(tower: ImageTower, cores: usize) -> Self {
         Self {
             tower,
             cores,
@@ -55,12 +55,16 @@ impl Pool {
         }
     }
 
-    pub fn tower(&self) -> &ImageTower {
-        &self.tower
+    /// One session, which is opened now so that a missing GPU shows at once.
+    pub fn on_gpu(tower: ImageTower) -> Result<Self, Error> {
+        let session = tower.session(1)?;
+        let pool = Self::on_cores(tower, 1);
+        lock(&pool.state).idle.push((1, session));
+        Ok(pool)
     }
 
-    pub fn cores(&self) -> usize {
-        self.cores
+    pub fn tower(&self) -> &ImageTower {
+        &self.tower
     }
 
     pub fn announce(&self) -> Demand<'_> {

@@ -4,7 +4,7 @@ use std::{fmt, num::NonZeroUsize, path::PathBuf};
 
 use anyhow::Result;
 use shapeclip::{
-    Builder, Classifier, DEFAULT_MODEL, LabelSet, Limits, Options, PreparedLabels, Preset,
+    Builder, Classifier, DEFAULT_MODEL, Device, LabelSet, Limits, Options, PreparedLabels, Preset,
     ReadOptions, Surface, Up,
 };
 
@@ -35,6 +35,9 @@ pub struct ModelArgs {
     /// fast, balanced, accurate or reference
     #[arg(long, env = "SHAPECLIP_PRESET", default_value_t)]
     pub preset: Preset,
+    /// Where the model runs: cpu, cuda or webgpu
+    #[arg(long, env = "SHAPECLIP_DEVICE", default_value_t)]
+    pub device: Device,
     /// How many cores the model may use [default: all]
     #[arg(long, env = "SHAPECLIP_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -45,6 +48,7 @@ impl ModelArgs {
         let builder = Classifier::builder()
             .model(&self.model)
             .preset(self.preset)
+            .device(self.device)
             .on_progress(console::report);
         self.threads.into_iter().fold(builder, Builder::threads)
     }

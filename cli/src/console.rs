@@ -120,9 +120,9 @@ pub fn report(event: Progress) {
         Progress::BuildGraph { graph } => {
             note(format_args!("Writing the model's {graph} graph, once"))
         }
-        Progress::FetchRuntime { version } => note(format_args!(
-            "Fetching ONNX Runtime {version} with pip, once"
-        )),
+        Progress::FetchLibrary { name, version } => {
+            note(format_args!("Fetching {name} {version} with pip, once"))
+        }
         _ => {}
     }
 }

@@ -1,76 +1,80 @@
-//! Times the image towers side by side, and prints how close each stays to float32.
+//! Times the image towers for `bench/speed.py`, and prints one JSON object.
 //!
-//! `cargo run --release -p shapeclip-clip --example towers -- [--threads N] [VIEW.png...]`
+//! `towers PROFILE_PREFIX VIEW.png...`
+//!
+//! For each precision it gives the seconds a view with one session on all cores and with one
+//! session a core, and the embeddings. The int8 tower also leaves its profile.
 
+use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use shapeclip_clip::{ImageTower, Interrupt, Model, Precision};
+use image::RgbImage;
+use shapeclip_clip::{Device, ImageEncoder, ImageTower, Interrupt, Model, Precision};
 
-const PRECISIONS: [Precision; 3] = [Precision::Float32, Precision::Int8, Precision::Int8Fast];
+type Embeddings = Vec<Vec<f32>>;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
-    let mut threads = 1;
-    if arguments.first().is_some_and(|first| first == "--threads") {
-        threads = arguments
-            .get(1)
-            .ok_or("--threads needs a number")?
-            .parse()?;
-        arguments.drain(..2);
-    }
-    let mut paths: Vec<PathBuf> = arguments.iter().map(PathBuf::from).collect();
-    if paths.is_empty() {
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/views");
-        paths = fixtures
-            .read_dir()?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<std::io::Result<_>>()?;
-    }
-
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some((profile, paths @ [_, ..])) = arguments.split_first() else {
+        return Err("usage: towers PROFILE_PREFIX VIEW.png...".into());
+    };
+    let views = paths.iter().map(|path| Ok(image::open(path)?.to_rgb8()));
+    let views = views.collect::<image::ImageResult<Vec<_>>>()?;
+    let cores = std::thread::available_parallelism()?.get();
     let model = Model::open(shapeclip_models::DEFAULT_MODEL, &|_| {})?;
-    let interrupt = Interrupt::new();
-    let mut towers = Vec::new();
-    for precision in PRECISIONS {
-        let tower = ImageTower::load(&model, precision, &|_| {})?;
-        let start = Instant::now();
-        let mut encoder = tower.session(threads)?;
-        let load_secs = start.elapsed().as_secs_f64();
-        // The first run allocates.
-        encoder.embed(&image::open(&paths[0])?.to_rgb8(), &interrupt)?;
-        towers.push((encoder, load_secs, 0.0, Vec::new()));
-    }
-    // The towers take turns at each view, so that a busy spell slows them all alike.
-    for path in &paths {
-        let view = image::open(path)?.to_rgb8();
-        let mut reference = None;
-        for (encoder, _, total_secs, cosines) in &mut towers {
-            let start = Instant::now();
-            let embedding = encoder.embed(&view, &interrupt)?;
-            *total_secs += start.elapsed().as_secs_f64();
-            let reference = reference.get_or_insert_with(|| embedding.clone());
-            cosines.push(
-                reference
-                    .iter()
-                    .zip(&embedding)
-                    .map(|(a, b)| a * b)
-                    .sum::<f32>(),
-            );
-        }
-    }
 
-    println!("{} views, {threads} thread(s)", paths.len());
-    println!("tower      load ms  ms a view  time ratio  mean cosine  lowest");
-    for (precision, (_, load_secs, total_secs, cosines)) in PRECISIONS.iter().zip(&towers) {
-        println!(
-            "{precision:<10} {:7.0} {:10.1} {:11.3} {:12.4} {:7.4}",
-            1e3 * load_secs,
-            1e3 * total_secs / paths.len() as f64,
-            total_secs / towers[0].2,
-            cosines.iter().sum::<f32>() / paths.len() as f32,
-            cosines.iter().copied().fold(1.0, f32::min),
-        );
+    let mut report = BTreeMap::new();
+    for precision in [Precision::Float32, Precision::Int8, Precision::Int8Fast] {
+        let tower = ImageTower::load(&model, precision, Device::Cpu, &|_| {})?;
+        let (together_secs, embeddings) = time(&tower, 1, cores, &views)?;
+        let (apart_secs, _) = time(&tower, cores, 1, &views)?;
+        if precision == Precision::Int8 {
+            embed(&mut tower.profiled_session(Path::new(profile))?, &views)?;
+        }
+        let figures = serde_json::json!({
+            "together_secs": together_secs, "apart_secs": apart_secs, "embeddings": embeddings,
+        });
+        report.insert(precision.name(), figures);
     }
+    println!("{}", serde_json::to_string(&report)?);
     Ok(())
+}
+
+/// The seconds a view, where the sessions share the views among them.
+fn time(
+    tower: &ImageTower,
+    sessions: usize,
+    threads: usize,
+    views: &[RgbImage],
+) -> shapeclip_clip::Result<(f64, Embeddings)> {
+    let mut encoders = Vec::new();
+    for _ in 0..sessions {
+        let mut encoder = tower.session(threads)?;
+        // The first run allocates.
+        embed(&mut encoder, &views[..1])?;
+        encoders.push(encoder);
+    }
+    let start = Instant::now();
+    let shares = views.chunks(views.len().div_ceil(sessions));
+    let embeddings = std::thread::scope(|scope| {
+        let workers: Vec<_> = (encoders.iter_mut().zip(shares))
+            .map(|(encoder, share)| scope.spawn(|| embed(encoder, share)))
+            .collect();
+        let results = workers
+            .into_iter()
+            .map(|worker| worker.join().expect("no run panics"));
+        results.collect::<Result<Vec<_>, _>>()
+    })?;
+    let secs = start.elapsed().as_secs_f64() / views.len() as f64;
+    Ok((secs, embeddings.concat()))
+}
+
+fn embed(encoder: &mut ImageEncoder, views: &[RgbImage]) -> shapeclip_clip::Result<Embeddings> {
+    let interrupt = Interrupt::new();
+    views
+        .iter()
+        .map(|view| encoder.embed(view, &interrupt))
+        .collect()
 }

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use crate::Device;
+
 /// Why a picture or a text could not be embedded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,6 +17,13 @@ pub enum Error {
          unset it to use the one that shapeclip fetches"
     )]
     Runtime { reason: String },
+
+    /// The device that was asked for cannot be had.
+    #[error(
+        "cannot use the device {device}: {reason}; {}, or choose the device cpu",
+        device.advice()
+    )]
+    NoDevice { device: Device, reason: String },
 
     /// A graph or the tokenizer cannot be loaded, or does not do what a tower does.
     #[error("cannot use {}: {reason}", path.display())]
@@ -65,6 +74,7 @@ impl Error {
         match self {
             Self::Model(error) => error.code(),
             Self::Runtime { .. } => "bad_runtime",
+            Self::NoDevice { .. } => "no_device",
             Self::BadFile { .. } => "bad_model_file",
             Self::Inference { .. } => "inference_failed",
             Self::Interrupted => "interrupted",

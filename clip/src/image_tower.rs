@@ -1,10 +1,14 @@
+use std::path::Path;
+use std::sync::Arc;
+
 use image::RgbImage;
 use ort::value::{Tensor, TensorElementType};
 use shapeclip_models::{Graph, ImageInput};
 
 use crate::runtime::{Runtime, runtime};
-use crate::session::{Interface, TowerSession};
-use crate::{Error, Interrupt, Model, Precision, Progress, Result};
+use crate::session::{Interface, Setup, TowerSession};
+use crate::shared_weights::SharedWeights;
+use crate::{Device, Error, Interrupt, Model, Precision, Progress, Result};
 
 const INTERFACE: Interface = Interface {
     inputs: &[("pixel_values", TensorElementType::Float32)],
@@ -16,43 +20,86 @@ const INTERFACE: Interface = Interface {
 pub struct ImageTower {
     model: Model,
     graph: Graph,
+    id: String,
+    device: Device,
+    weights: Option<Arc<SharedWeights>>,
     runtime: &'static Runtime,
 }
 
 impl ImageTower {
     /// Loads ONNX Runtime, and writes the tower's graph unless it is cached.
-    pub fn load(model: &Model, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Self> {
+    pub fn load(
+        model: &Model,
+        precision: Precision,
+        device: Device,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Self> {
         let runtime = runtime(progress)?;
+        device.prepare(runtime, progress)?;
+        let (graph, id, weights);
+        if device == Device::Cpu {
+            graph = model.image_graph(precision, progress)?;
+            id = graph.id.clone();
+            weights = graph
+                .weights()?
+                .as_ref()
+                .map(SharedWeights::map)
+                .transpose()?;
+        } else {
+            // The int8 graphs' products and merging exist only for the CPU.
+            graph = model.image_graph(Precision::Float32, progress)?;
+            id = format!("{}-{device}", graph.id);
+            weights = None;
+        }
         Ok(Self {
             model: model.clone(),
-            graph: model.image_graph(precision, progress)?,
+            graph,
+            id,
+            device,
+            weights: weights.map(Arc::new),
             runtime,
         })
     }
 
     /// Changes whenever the embeddings would. It is fit for a file name.
     pub fn id(&self) -> &str {
-        &self.graph.id
+        &self.id
     }
 
-    /// What the tower really computes in, which is float32 for every model but the default one.
+    /// What the tower really computes in, which is float32 on a GPU, and for every model but the
+    /// default one.
     pub fn precision(&self) -> Precision {
         self.graph.precision
     }
 
     /// An encoder that works on `threads` threads, the caller's included. The number does not
-    /// change its results.
+    /// change its results. A tower's encoders share one copy of its weights, unless it is an export.
     pub fn session(&self, threads: usize) -> Result<ImageEncoder> {
-        let session = TowerSession::load(
-            self.runtime,
-            &self.model,
-            &self.graph.path,
-            &INTERFACE,
+        self.open(threads, None)
+    }
+
+    /// A single-threaded encoder that, when dropped, leaves ONNX Runtime's profile of its runs in a
+    /// JSON file whose path starts with `prefix`.
+    pub fn profiled_session(&self, prefix: &Path) -> Result<ImageEncoder> {
+        self.open(1, Some(prefix))
+    }
+
+    fn open(&self, threads: usize, profile: Option<&Path>) -> Result<ImageEncoder> {
+        let setup = Setup {
             threads,
-        )?;
+            device: self.device,
+            weights: self.weights.clone(),
+            profile: profile.map(Path::to_owned),
+        };
         Ok(ImageEncoder {
-            session,
-            tower: self.clone(),
+            session: TowerSession::load(
+                self.runtime,
+                &self.model,
+                &self.graph.path,
+                &INTERFACE,
+                setup,
+            )?,
+            model: self.model.clone(),
         })
     }
 }
@@ -60,13 +107,13 @@ impl ImageTower {
 /// Embeds one picture at a time.
 pub struct ImageEncoder {
     session: TowerSession,
-    tower: ImageTower,
+    model: Model,
 }
 
 impl ImageEncoder {
     /// The unit-length embedding of a picture that is [`Model::image_size`] pixels square.
     pub fn embed(&mut self, image: &RgbImage, interrupt: &Interrupt) -> Result<Vec<f32>> {
-        let input = self.tower.model.image_input();
+        let input = self.model.image_input();
         let (width, height) = image.dimensions();
         if (width, height) != (input.size_px, input.size_px) {
             return Err(Error::ImageSize {

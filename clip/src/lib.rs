@@ -3,30 +3,34 @@
 //! Every run holds one picture or one text, so no embedding depends on its neighbours.
 //!
 //! ```no_run
-//! use shapeclip_clip::{ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
+//! use shapeclip_clip::{Device, ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let model = Model::open(shapeclip_models::DEFAULT_MODEL, &|_| {})?;
 //! let interrupt = Interrupt::new();
 //! let texts = ["a chair".to_owned(), "a lamp".to_owned()];
 //! let texts = TextEncoder::new(&model).embed(&texts, TextCache::Disk, &interrupt)?;
-//! let mut encoder = ImageTower::load(&model, Precision::Int8, &|_| {})?.session(2)?;
+//! let tower = ImageTower::load(&model, Precision::Int8, Device::Cpu, &|_| {})?;
+//! let mut encoder = tower.session(2)?;
 //! let view = encoder.embed(&image::open("view.png")?.to_rgb8(), &interrupt)?;
 //! println!("cosines: {}", texts.dot(&ndarray::aview1(&view)));
 //! # Ok(())
 //! # }
 //! ```
 
+mod device;
 mod error;
 mod image_tower;
 mod interrupt;
 mod merge;
 mod runtime;
 mod session;
+mod shared_weights;
 mod text_cache;
 mod text_encoder;
 mod tokenizer;
 
+pub use device::{Device, UnknownDevice};
 pub use error::Error;
 pub use image_tower::{ImageEncoder, ImageTower};
 pub use interrupt::Interrupt;

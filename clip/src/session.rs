@@ -1,6 +1,7 @@
 //! One loaded tower, whether it was written here or exported by other tools.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use ort::session::builder::GraphOptimizationLevel;
 use ort::session::{Session, SessionInputValue};
@@ -8,7 +9,8 @@ use ort::value::{Outlet, TensorElementType};
 use shapeclip_models::Family;
 
 use crate::runtime::Runtime;
-use crate::{Error, Interrupt, Model, Result};
+use crate::shared_weights::SharedWeights;
+use crate::{Device, Error, Interrupt, Model, Result, lock};
 
 pub(crate) type Inputs = Vec<(&'static str, SessionInputValue<'static>)>;
 
@@ -19,10 +21,48 @@ pub(crate) struct Interface {
     pub(crate) output: &'static str,
 }
 
+/// How a session computes.
+#[derive(Clone, Default)]
+pub(crate) struct Setup {
+    pub(crate) threads: usize,
+    pub(crate) device: Device,
+    pub(crate) weights: Option<Arc<SharedWeights>>,
+    /// The start of the name of a file that gets each operator's time.
+    pub(crate) profile: Option<PathBuf>,
+}
+
 pub(crate) struct TowerSession {
     session: Session,
     output: &'static str,
     embedding_size: usize,
+    /// After the session, so that it is dropped later.
+    _weights: Option<Arc<SharedWeights>>,
+}
+
+impl Setup {
+    fn open(&self, runtime: &Runtime, path: &Path) -> ort::Result<Session> {
+        // ONNX Runtime adds our operator's domain to a global list, and fails if two loads race.
+        static LOADING: Mutex<()> = Mutex::new(());
+        let _loading = lock(&LOADING);
+        let builder = Session::builder(&runtime.environment)?
+            .with_optimization_level(GraphOptimizationLevel::Level2)?
+            .with_intra_threads(self.threads.max(1))?
+            // The software renderer needs the cores that a spinning thread would hold.
+            .with_intra_op_spinning(false)?
+            .with_operators(crate::merge::operators()?)?;
+        let mut builder = self.device.add_to(builder, runtime)?;
+        if let Some(weights) = &self.weights {
+            builder = weights.add_to(builder)?;
+        }
+        if let Some(profile) = &self.profile {
+            builder = builder.with_profiling(profile)?;
+        }
+        let session = builder.commit_from_file(path);
+        self.weights
+            .iter()
+            .for_each(|weights| weights.release_unpacked());
+        session
+    }
 }
 
 impl TowerSession {
@@ -31,18 +71,14 @@ impl TowerSession {
         model: &Model,
         path: &Path,
         interface: &Interface,
-        threads: usize,
+        setup: Setup,
     ) -> Result<Self> {
-        let load = || -> ort::Result<Session> {
-            Session::builder(&runtime.environment)?
-                .with_optimization_level(GraphOptimizationLevel::Level2)?
-                .with_intra_threads(threads.max(1))?
-                // The software renderer needs the cores that a spinning thread would hold.
-                .with_intra_op_spinning(false)?
-                .with_operators(crate::merge::operators()?)?
-                .commit_from_file(path)
-        };
-        let session = load().map_err(|error| Error::bad_file(path, error))?;
+        let session = setup
+            .open(runtime, path)
+            .map_err(|error| match setup.device {
+                Device::Cpu => Error::bad_file(path, error),
+                device => device.unavailable(error),
+            })?;
 
         let is_known = |input: &Outlet| {
             let mut known = interface.inputs.iter();
@@ -75,6 +111,7 @@ impl TowerSession {
             session,
             output,
             embedding_size: model.embedding_size(),
+            _weights: setup.weights,
         })
     }
 

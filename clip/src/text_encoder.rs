@@ -7,7 +7,7 @@ use parking_lot::FairMutex;
 use shapeclip_models::Family;
 
 use crate::runtime::runtime;
-use crate::session::{Interface, TowerSession};
+use crate::session::{Interface, Setup, TowerSession};
 use crate::text_cache::Embeddings;
 use crate::tokenizer::{Tokenizer, clean};
 use crate::{Error, Interrupt, Model, Progress, Result, TextCache};
@@ -181,6 +181,10 @@ impl TextEncoder {
     fn load_tower(&self) -> Result<TowerSession> {
         let runtime = runtime(&*self.progress)?;
         let graph = self.model.text_graph(&*self.progress)?;
-        TowerSession::load(runtime, &self.model, &graph.path, &INTERFACE, self.threads)
+        let setup = Setup {
+            threads: self.threads,
+            ..Setup::default()
+        };
+        TowerSession::load(runtime, &self.model, &graph.path, &INTERFACE, setup)
     }
 }

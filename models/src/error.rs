@@ -74,6 +74,14 @@ pub enum Error {
         crate::RUNTIME_VERSION
     )]
     NoRuntime { reason: String },
+
+    /// ONNX Runtime's WebGPU plug-in is not there and could not be fetched.
+    #[error(
+        "ONNX Runtime's WebGPU plug-in is missing: {reason}. Install Python with pip and run the \
+         command again, or set SHAPECLIP_WEBGPU_PLUGIN to the library in the wheel \
+         `onnxruntime-ep-webgpu`"
+    )]
+    NoWebGpuPlugin { reason: String },
 }
 
 fn advice_for(status: u16) -> &'static str {
@@ -99,6 +107,7 @@ impl Error {
             Self::Read { .. } => "read_failed",
             Self::Write { .. } => "write_failed",
             Self::NoRuntime { .. } => "no_runtime",
+            Self::NoWebGpuPlugin { .. } => "no_device",
         }
     }
 

@@ -22,12 +22,12 @@ mod weights;
 pub use cache::{cache_dir, write_atomically};
 pub use config::{Family, ImageInput, TextInput};
 pub use error::Error;
-pub use graph::{Graph, Precision};
+pub use graph::{Graph, Precision, StoredTensor, StoredWeights};
 pub use manage::{CachedModel, FileCheck, FileState};
 pub use model::Model;
 pub use pinned::DEFAULT_MODEL;
 pub use progress::Progress;
-pub use runtime::{RUNTIME_VERSION, find_runtime};
+pub use runtime::{RUNTIME_VERSION, find_runtime, find_webgpu_plugin};
 pub use store::Store;
 
 /// The result of everything in this crate that can fail.

@@ -21,8 +21,10 @@ pub enum Progress<'a> {
         /// For example `image-int8`.
         graph: &'a str,
     },
-    /// ONNX Runtime is being fetched with pip.
-    FetchRuntime {
+    /// ONNX Runtime, or a plug-in of it, is being fetched with pip.
+    FetchLibrary {
+        /// For example `ONNX Runtime`.
+        name: &'a str,
         /// The version that is fetched.
         version: &'a str,
     },

@@ -84,9 +84,10 @@ fn classify(args: &ModelArgs) -> Result<String> {
         prediction.label
     );
     Ok(format!(
-        "a chair is a chair ({:.0}%, {}, {:.2} s)",
+        "a chair is a chair ({:.0}%, {} on {}, {:.2} s)",
         100.0 * prediction.scores[0].score,
         classifier.info().precision,
+        classifier.info().device,
         prediction.timings.total_secs
     ))
 }

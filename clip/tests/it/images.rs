@@ -1,12 +1,14 @@
 use std::sync::mpsc;
 
 use image::{Rgb, RgbImage};
-use shapeclip_clip::{ImageEncoder, ImageTower, Interrupt, Precision, TextEncoder, runtime_info};
+use shapeclip_clip::{
+    Device, ImageEncoder, ImageTower, Interrupt, Precision, TextEncoder, runtime_info,
+};
 
 use crate::{DEFAULT, dot, picture};
 
 fn tower(precision: Precision) -> ImageTower {
-    ImageTower::load(&DEFAULT, precision, &|_| {}).unwrap()
+    ImageTower::load(&DEFAULT, precision, Device::Cpu, &|_| {}).unwrap()
 }
 
 #[test]

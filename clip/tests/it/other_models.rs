@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use shapeclip_clip::{ImageTower, Interrupt, Precision};
+use shapeclip_clip::{Device, ImageTower, Interrupt, Precision};
 
 use crate::parity::assert_float32_parity;
 use crate::{Scratch, picture};
@@ -14,7 +14,7 @@ fn edit_config(scratch: &Scratch, edit: impl Fn(&mut Value)) {
 }
 
 fn embed_picture(scratch: &Scratch) -> shapeclip_clip::Result<Vec<f32>> {
-    let tower = ImageTower::load(&scratch.open(), Precision::Float32, &|_| {})?;
+    let tower = ImageTower::load(&scratch.open(), Precision::Float32, Device::Cpu, &|_| {})?;
     tower
         .session(1)?
         .embed(&picture("tiny-0.png"), &Interrupt::new())
@@ -27,7 +27,7 @@ fn int8_is_not_applied_to_another_model() {
         let model = scratch.open();
         assert!(!model.is_default());
         let [exact, asked] = [Precision::Float32, Precision::Int8]
-            .map(|precision| ImageTower::load(&model, precision, &|_| {}).unwrap());
+            .map(|precision| ImageTower::load(&model, precision, Device::Cpu, &|_| {}).unwrap());
         assert_eq!(
             (asked.precision(), asked.id()),
             (Precision::Float32, exact.id())

@@ -1,7 +1,7 @@
 //! Against what `fixtures/make_fixtures.py` recorded from transformers.
 
 use serde::Deserialize;
-use shapeclip_clip::{ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
+use shapeclip_clip::{Device, ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
 use shapeclip_models::Store;
 
 use crate::{DEFAULT, Scratch, dot, fixture, picture};
@@ -32,7 +32,7 @@ fn reference(name: &str) -> Reference {
 }
 
 fn image_cosines(model: &Model, precision: Precision, reference: &Reference) -> Vec<f32> {
-    let mut encoder = ImageTower::load(model, precision, &|_| {})
+    let mut encoder = ImageTower::load(model, precision, Device::Cpu, &|_| {})
         .unwrap()
         .session(2)
         .unwrap();

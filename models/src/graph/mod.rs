@@ -8,6 +8,7 @@ mod int8;
 mod layers;
 mod matrix;
 mod proto;
+mod stored;
 mod text;
 mod writer;
 
@@ -21,10 +22,13 @@ use crate::layout::Towers;
 use crate::progress::Report;
 use crate::weights::Weights;
 use crate::{Error, Model, Progress, Result, write_atomically};
+pub use stored::{StoredTensor, StoredWeights};
 use writer::GraphWriter;
 
 /// The folder of notes on which models a set of graphs has served, each a `Model::source`.
 pub(crate) const SOURCES: &str = "sources";
+/// What the name of a graph's weights adds to that of its nodes.
+const WEIGHTS_SUFFIX: &str = "_data";
 
 /// How the image tower computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -68,6 +72,16 @@ pub struct Graph {
     pub id: String,
     /// What the graph really computes in.
     pub precision: Precision,
+    is_export: bool,
+}
+
+impl Graph {
+    /// Where its weights lie; none for an export, whose layout is another tool's.
+    pub fn weights(&self) -> Result<Option<StoredWeights>> {
+        (!self.is_export)
+            .then(|| stored::read(&self.path))
+            .transpose()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -125,6 +139,7 @@ pub(crate) fn provide(model: &Model, tower: Tower, progress: Report) -> Result<G
         path,
         id: format!("{}-{stem}", model.id()),
         precision: tower.precision(),
+        is_export: matches!(model.layout().towers, Towers::Export { .. }),
     })
 }
 
@@ -149,7 +164,7 @@ fn build(
     manifest: &Path,
 ) -> Result<()> {
     let weights = Weights::open(shards.iter().map(|shard| model.dir().join(shard)))?;
-    let data = with_suffix(path, "_data");
+    let data = with_suffix(path, WEIGHTS_SUFFIX);
     let partial = with_suffix(&data, ".incomplete");
     let write = || {
         let mut graph = GraphWriter::create(&partial, file_name(&data))?;

@@ -1,0 +1,132 @@
+"""Times the image tower alone beside PyTorch and plain ONNX Runtime, and says where its time goes.
+
+    python bench/towers.py VIEW.png ...
+
+`speed.py` runs it on views of its sample.
+"""
+
+import json
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from baseline import Model
+from onnx import TensorProto, helper, numpy_helper
+from PIL import Image
+from programs import CORES, RELEASE, print_table, run
+
+# Multiplications in the twelve blocks' linear layers, for all 196 patches.
+UNMERGED_PRODUCTS = 12 * 196 * 12 * 768 * 768
+PRODUCT_SHAPE = (192, 768, 3072)
+PRODUCT_RUNS = 200
+
+Work = Callable[[], Any]
+
+
+def pytorch_work(paths: list[str], threads: int) -> Work:
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(False)
+    model, views = Model(), [Image.open(path).convert("RGB") for path in paths]
+    model.views(views[:1])
+    return lambda: model.views(views).numpy()
+
+
+def product_work() -> Work:
+    """One large int8 product over and over: as fast as ONNX Runtime multiplies on this CPU."""
+    rows, inputs, outputs = PRODUCT_SHAPE
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["a", "b"], ["y"])],
+        "product",
+        [helper.make_tensor_value_info("a", TensorProto.UINT8, [rows, inputs])],
+        [helper.make_tensor_value_info("y", TensorProto.INT32, [rows, outputs])],
+        [numpy_helper.from_array(np.ones((inputs, outputs), np.int8), "b")],
+    )
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 18)])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    feed = {"a": np.ones((rows, inputs), np.uint8)}
+    return lambda: sum(len(session.run(None, feed)) for _ in range(PRODUCT_RUNS))
+
+
+def timed(prepare: Callable[[], Work], start_line: Any) -> tuple[float, Any]:
+    work = prepare()
+    start_line.wait()
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def side_by_side(jobs: list[Callable[[], Work]]) -> tuple[float, list[Any]]:
+    """Prepares each job in a process of its own, and times them from a common start."""
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, context.Pool(len(jobs)) as pool:
+        start_line = manager.Barrier(len(jobs))
+        runs = pool.starmap(timed, [(job, start_line) for job in jobs], chunksize=1)
+    return max(seconds for seconds, _ in runs), [result for _, result in runs]
+
+
+def print_profile(events: list[Any], views: int, best_secs: float) -> None:
+    micros: Counter[str] = Counter()
+    products = 0
+    for event in events:
+        if event["cat"] == "Node" and "op_name" in event["args"]:
+            operator = event["args"]["op_name"]
+            micros[operator] += event["dur"]
+            if operator in ("DynamicQuantizeMatMul", "MatMulIntegerToFloat"):
+                [source], [result] = (
+                    event["args"][f"{side}_type_shape"][0].values() for side in ("input", "output")
+                )
+                products += source[-1] * int(np.prod(result))
+    shares = [[name, f"{part / micros.total():.1%}"] for name, part in micros.most_common(8)]
+    print_table(["operator of the int8 tower", "share of its time"], shares)
+
+    seconds, _ = side_by_side([product_work] * CORES)
+    rate = CORES * PRODUCT_RUNS * float(np.prod(PRODUCT_SHAPE)) / seconds
+    print(
+        f"\nFloor: all cores do {rate / 1e9:.0f} billion int8 multiplications a second. "
+        f"A view takes {UNMERGED_PRODUCTS / 1e9:.1f} billion, and {products / views / 1e9:.1f} with "
+        f"merged tokens: {1e3 * products / views / rate:.0f} ms, against {1e3 * best_secs:.0f} measured."
+    )
+
+
+def main() -> None:
+    paths = sys.argv[1:]
+    together, [exact] = side_by_side([partial(pytorch_work, paths, CORES)])
+    shares = [paths[core::CORES] for core in range(min(CORES, len(paths)))]
+    apart, _ = side_by_side([partial(pytorch_work, share, 1) for share in shares])
+    towers = {"PyTorch float32": (together / len(paths), apart / len(paths), exact)}
+    with tempfile.TemporaryDirectory() as folder:
+        ours = json.loads(run(RELEASE / "examples/towers", Path(folder, "int8"), *paths).output)
+        [profile] = [json.loads(file.read_text()) for file in Path(folder).iterdir()]
+    for name, tower in ours.items():
+        layouts = tower["together_secs"], tower["apart_secs"]
+        towers[f"ONNX Runtime {name}"] = (*layouts, np.array(tower["embeddings"]))
+
+    best = {name: min(tower[:2]) for name, tower in towers.items()}
+    table = [
+        [
+            name,
+            f"{1e3 * together:.0f}, {1e3 * apart:.0f}",
+            f"{best['PyTorch float32'] / best[name]:.2f}",
+            f"{best['ONNX Runtime float32'] / best[name]:.2f}",
+            f"{(embeddings * exact).sum(1).mean():.3f}",
+        ]
+        for name, (together, apart, embeddings) in towers.items()
+    ]
+    times = "ms a view: one run on all cores, one run a core"
+    print_table(["image tower", times, "× PyTorch", "× ONNX float32", "cosine to float32"], table)
+    print_profile(profile, len(paths), best["ONNX Runtime int8"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+//! Finds ONNX Runtime's libraries, or takes them from Microsoft's own wheels.
+
+mod pinned;
+mod wheel;
+
+use std::path::PathBuf;
+
+use self::pinned::{RUNTIME, WEBGPU_PLUGIN};
+use self::wheel::Package;
+use crate::cache::path_variable;
+use crate::{Error, Progress, Result, Store, cache_dir};
+
+/// The version of ONNX Runtime that is fetched.
+pub const RUNTIME_VERSION: &str = "1.32.0";
+
+/// The path of ONNX Runtime's library: `ORT_DYLIB_PATH` if that is set, else the one in the cache,
+/// which is fetched with `pip download` if it is missing or damaged.
+pub fn find_runtime(progress: &dyn Fn(Progress)) -> Result<PathBuf> {
+    find(&RUNTIME, "ORT_DYLIB_PATH", progress)
+}
+
+/// Like [`find_runtime`], for its WebGPU plug-in and `SHAPECLIP_WEBGPU_PLUGIN`.
+pub fn find_webgpu_plugin(progress: &dyn Fn(Progress)) -> Result<PathBuf> {
+    find(&WEBGPU_PLUGIN, "SHAPECLIP_WEBGPU_PLUGIN", progress)
+}
+
+fn find(package: &Package, variable: &str, progress: &dyn Fn(Progress)) -> Result<PathBuf> {
+    match path_variable(variable) {
+        Some(path) if path.is_file() => std::path::absolute(&path).map_err(Error::reading(&path)),
+        // A bare name is for the system's loader to find.
+        Some(path) if path.components().count() == 1 && !path.exists() => Ok(path),
+        Some(path) => Err((package.missing)(format!(
+            "{variable} is {}, which is not a file",
+            path.display()
+        ))),
+        None => package.cached(&cache_dir(), progress),
+    }
+}
+
+impl Store {
+    /// The copy of ONNX Runtime in this store's cache, fetched if it is missing or damaged.
+    pub fn runtime(&self, progress: &dyn Fn(Progress)) -> Result<PathBuf> {
+        RUNTIME.cached(&self.cache_dir, progress)
+    }
+}

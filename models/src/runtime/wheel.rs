@@ -1,0 +1,158 @@
+//! Takes a library out of a Python wheel, at a pinned version and hash.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::cache::{entries, lock};
+use crate::digest::Digests;
+use crate::{Error, Progress, Result, write_atomically};
+
+/// The libraries do not use Python, so one wheel a platform serves whichever Python runs pip.
+const WHEEL_PYTHON: &str = "3.12";
+
+pub(super) struct Package {
+    /// For pip.
+    pub name: &'static str,
+    /// For people.
+    pub title: &'static str,
+    pub version: &'static str,
+    /// Where the libraries lie inside a wheel.
+    pub folder: &'static str,
+    pub licence: &'static str,
+    pub wheels: &'static [Wheel],
+    /// The error that says how else to supply it.
+    pub missing: fn(String) -> Error,
+}
+
+pub(super) struct Wheel {
+    pub os: &'static str,
+    pub arch: &'static str,
+    pub platform_tag: &'static str,
+    pub sha256: &'static str,
+    pub library: &'static str,
+    pub library_sha256: &'static str,
+    /// Other libraries that it loads from its own folder.
+    pub beside: &'static [&'static str],
+}
+
+impl Package {
+    /// The library in the cache, which is fetched if it is missing or damaged.
+    pub(super) fn cached(&self, cache_dir: &Path, progress: &dyn Fn(Progress)) -> Result<PathBuf> {
+        use std::env::consts::{ARCH, OS};
+        let wheel = self
+            .wheels
+            .iter()
+            .find(|wheel| wheel.os == OS && wheel.arch == ARCH)
+            .ok_or_else(|| (self.missing)(format!("no wheel is on record for {OS} on {ARCH}")))?;
+        let dir = cache_dir
+            .join(self.name)
+            .join(format!("{}-{}", self.version, wheel.platform_tag));
+        let dir = std::path::absolute(&dir).map_err(Error::reading(&dir))?;
+        let library = dir.join(wheel.library);
+        let is_intact = || Digests::remembering(cache_dir).matches(wheel.library_sha256, &library);
+        if is_intact() {
+            return Ok(library);
+        }
+        let _lock = lock(&dir.join("lock"), self.title, progress)?;
+        if !is_intact() {
+            progress(Progress::FetchLibrary {
+                name: self.title,
+                version: self.version,
+            });
+            let scratch = tempfile::tempdir_in(&dir).map_err(Error::writing(&dir))?;
+            let file = pip_download(self, wheel, scratch.path())?;
+            unpack(self, wheel, &file, &dir)?;
+        }
+        Ok(library)
+    }
+}
+
+/// pip knows the user's index, proxy and certificates, so it does the download.
+fn pip_download(package: &Package, wheel: &Wheel, dir: &Path) -> Result<PathBuf> {
+    let missing = package.missing;
+    let launchers: [&[&str]; 5] = [
+        &["python3", "-m", "pip"],
+        &["python", "-m", "pip"],
+        &["py", "-m", "pip"],
+        &["pip3"],
+        &["pip"],
+    ];
+    let pip = |launcher: &[&str]| {
+        let mut command = Command::new(launcher[0]);
+        // `-m` searches the working folder first, and the user's may hold anybody's `pip.py`.
+        command
+            .args(&launcher[1..])
+            .current_dir(dir)
+            .stdin(Stdio::null());
+        command
+    };
+    let works = |launcher: &&[&str]| {
+        pip(launcher)
+            .arg("--version")
+            .output()
+            .is_ok_and(|run| run.status.success())
+    };
+    let launcher = launchers.into_iter().find(works);
+    let launcher =
+        launcher.ok_or_else(|| missing("pip, which would fetch it, was not found".to_owned()))?;
+    let run = pip(launcher)
+        .args([
+            "download",
+            "--quiet",
+            "--no-input",
+            "--no-deps",
+            "--only-binary=:all:",
+            "--dest=.",
+        ])
+        .args([
+            "--python-version",
+            WHEEL_PYTHON,
+            "--platform",
+            wheel.platform_tag,
+        ])
+        .arg(format!("{}=={}", package.name, package.version))
+        .env("PIP_DISABLE_PIP_VERSION_CHECK", "1")
+        .output()
+        .map_err(|error| missing(format!("pip did not start ({error})")))?;
+    let file = entries(dir)
+        .into_iter()
+        .find(|path| path.extension().is_some_and(|end| end == "whl"));
+    file.filter(|_| run.status.success()).ok_or_else(|| {
+        let messages = String::from_utf8_lossy(&run.stderr);
+        let last = messages
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .unwrap_or("no message");
+        missing(format!("`pip download` failed ({last})"))
+    })
+}
+
+fn unpack(package: &Package, wheel: &Wheel, file: &Path, dir: &Path) -> Result<()> {
+    let actual = Digests::fresh()
+        .sha256(file)
+        .map_err(Error::reading(file))?;
+    if actual != wheel.sha256 {
+        return Err(Error::Mismatch {
+            url: "pip's package index".to_owned(),
+            expected: format!("SHA-256 {}", wheel.sha256),
+            actual: format!("an {} wheel with SHA-256 {actual}", package.name),
+        });
+    }
+    let extract = |member: &str| -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        zip::ZipArchive::new(File::open(file)?)?
+            .by_name(member)?
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    let licence = extract(package.licence).map_err(Error::reading(file))?;
+    fs::write(dir.join("LICENSE"), licence).map_err(Error::writing(dir))?;
+    // The library comes last, since its checksum stands for them all.
+    for name in wheel.beside.iter().chain([&wheel.library]) {
+        let bytes = extract(&format!("{}/{name}", package.folder)).map_err(Error::reading(file))?;
+        write_atomically(&dir.join(name), &bytes)?;
+    }
+    Ok(())
+}
