@@ -21,7 +21,7 @@ const TABLES: [&str; 5] = ["views", "shapes", "thumbnails", "results", "files"];
 /// View embeddings, results and thumbnails in one SQLite file.
 ///
 /// Every write is a transaction under SQLite's rollback journal, which unlike its write-ahead log
-/// works on network file systems and leaves one file to copy.
+/// needs no shared memory and leaves one file to copy.
 pub struct Catalog {
     path: PathBuf,
     connection: Mutex<Connection>,

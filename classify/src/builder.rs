@@ -7,6 +7,17 @@ use crate::{Classifier, DEFAULT_MODEL, Device, Error, Preset, Progress, ViewStor
 pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 
 /// Sets up a [`Classifier`].
+///
+/// ```
+/// use shapeclip::{Classifier, Preset};
+///
+/// let classifier = Classifier::builder()
+///     .preset(Preset::Fast)
+///     .on_progress(|step| eprintln!("{step:?}"))
+///     .build()?;
+/// assert_eq!(classifier.info().preset, Preset::Fast);
+/// # Ok::<(), shapeclip::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Builder {

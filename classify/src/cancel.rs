@@ -16,6 +16,13 @@ use crate::Error;
 ///
 /// [`Cancel::cancel`] ends even a model run that is under way. A deadline is checked between
 /// views, between prompts and between the chunks of a big mesh.
+///
+/// ```
+/// let options = shapeclip::Options::default();
+/// let cancel = options.cancel.clone();
+/// std::thread::spawn(move || cancel.cancel()).join().unwrap();
+/// assert_eq!(options.cancel.check().unwrap_err().code(), "cancelled");
+/// ```
 #[derive(Clone)]
 pub struct Cancel {
     cancelled: Arc<AtomicBool>,

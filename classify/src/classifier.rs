@@ -13,7 +13,7 @@ use shapeclip_render::{Renderer, STYLE_VERSION};
 
 use crate::{
     AdapterInfo, Builder, Camera, Cancel, Device, Error, LabelSet, Mesh, Options, Prediction,
-    PreparedLabels, Preset, Surface, ViewStore, batch, lock,
+    PreparedLabels, Preset, ViewStore, batch, lock,
     method::{METHOD_VERSION, Method},
     pool::Pool,
     preset::Plan,
@@ -122,13 +122,7 @@ impl Classifier {
 
     /// Reads labels with the model. New texts are cached on disk for later runs.
     pub fn prepare(&self, labels: &LabelSet) -> Result<PreparedLabels, Error> {
-        let prepared = PreparedLabels::new(
-            labels,
-            self.model.id(),
-            &self.texts,
-            TextCache::Disk,
-            &Cancel::new(),
-        );
+        let prepared = self.prepare_in(TextCache::Disk, labels, &Cancel::new());
         self.texts.release();
         prepared
     }
@@ -140,11 +134,22 @@ impl Classifier {
         labels: &LabelSet,
         cancel: &Cancel,
     ) -> Result<PreparedLabels, Error> {
+        self.prepare_in(TextCache::MemoryOnly, labels, cancel)
+    }
+
+    fn prepare_in(
+        &self,
+        cache: TextCache,
+        labels: &LabelSet,
+        cancel: &Cancel,
+    ) -> Result<PreparedLabels, Error> {
+        let yardstick = self.yardstick.as_ref();
         PreparedLabels::new(
             labels,
             self.model.id(),
             &self.texts,
-            TextCache::MemoryOnly,
+            yardstick,
+            cache,
             cancel,
         )
     }
@@ -175,7 +180,7 @@ impl Classifier {
             pool: &self.pool,
             shelf: self.store.as_deref().map(|store| Shelf {
                 store,
-                pipeline: self.pipeline(options.surface),
+                pipeline: self.pipeline(options.clay),
                 shape: mesh.fingerprint(),
             }),
             scenes: Vec::new(),
@@ -183,7 +188,7 @@ impl Classifier {
             timings: Default::default(),
         };
         let method = Method {
-            plan: &self.plan,
+            plan: &self.plan.for_labels(labels),
             labels,
             texts: &self.texts,
             yardstick: self.yardstick.as_ref(),
@@ -200,12 +205,13 @@ impl Classifier {
     /// Items are taken only as results leave, so memory does not grow with their number. The first
     /// error of `sink` ends the run and is returned.
     ///
-    /// ```no_run
+    /// ```
     /// # use shapeclip::{Classifier, Error, LabelSet, Mesh};
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples")).unwrap();
     /// # let classifier = Classifier::builder().build()?;
     /// # let labels = classifier.prepare(&LabelSet::builtin("general")?)?;
     /// classifier.for_each(
-    ///     ["a.stl", "b.obj"],
+    ///     ["mug.obj", "lamp.obj"],
     ///     |path| classifier.classify(&Mesh::open(path)?, &labels),
     ///     |result| result.map(|prediction| println!("{}", prediction.label)),
     /// )?;
@@ -236,6 +242,14 @@ impl Classifier {
     }
 
     /// A text as a unit vector, to compare with [`Prediction::embedding`]. Nothing is written to disk.
+    ///
+    /// ```
+    /// # use shapeclip::{Cancel, Classifier};
+    /// # let classifier = Classifier::builder().build()?;
+    /// let chair = classifier.embed_text("a 3d model of a chair", &Cancel::new())?;
+    /// assert_eq!(chair.len(), classifier.info().embedding_size);
+    /// # Ok::<(), shapeclip::Error>(())
+    /// ```
     pub fn embed_text(&self, text: &str, cancel: &Cancel) -> Result<Vec<f32>, Error> {
         let embedding =
             self.texts
@@ -243,8 +257,7 @@ impl Classifier {
         Ok(embedding.row(0).to_vec())
     }
 
-    /// Draws one square picture a camera. Of the options, the surface, the rotation and the
-    /// cancellation apply.
+    /// Draws one square picture a camera. Of the options, `clay`, `rotation` and `cancel` apply.
     pub fn draw(
         &self,
         mesh: &Mesh,
@@ -255,7 +268,7 @@ impl Classifier {
         let should_stop = || options.cancel.check().is_err();
         let renderer = self.renderer()?;
         let drawn = renderer
-            .upload(mesh, options.surface, size_px, &should_stop)
+            .upload(mesh, options.surface(), size_px, &should_stop)
             .and_then(|mut scene| {
                 cameras
                     .iter()
@@ -272,7 +285,7 @@ impl Classifier {
             views,
             select,
             refine,
-            surface,
+            clay,
             rotation,
             images: _,
             cancel: _,
@@ -281,7 +294,7 @@ impl Classifier {
             METHOD_VERSION,
             &self.plan,
             self.yardstick.as_ref().map(|yardstick| yardstick.id),
-            self.pipeline(*surface),
+            self.pipeline(*clay),
             up,
             views,
             select,
@@ -294,12 +307,8 @@ impl Classifier {
             .into()
     }
 
-    fn pipeline(&self, surface: Surface) -> String {
-        let clay = if surface == Surface::Clay {
-            " clay"
-        } else {
-            ""
-        };
+    fn pipeline(&self, clay: bool) -> String {
+        let clay = if clay { " clay" } else { "" };
         format!("{} style-{STYLE_VERSION}{clay}", self.pool.tower().id())
     }
 

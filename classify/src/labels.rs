@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use shapeclip_clip::TextCache;
 
-use crate::{Cancel, Error, LabelSet, texts::Texts};
+use crate::{Cancel, Error, LabelSet, texts::Texts, yardstick::Yardstick};
 
 /// A [`LabelSet`] that one model has read, ready for any number of shapes.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct PreparedLabels {
     cache: TextCache,
     /// One unit row a label.
     pub(crate) first_layer: Array2<f32>,
+    /// Whether they read as the labels of `general` do, under whatever name.
+    pub(crate) is_general: bool,
 }
 
 impl PreparedLabels {
@@ -20,6 +22,7 @@ impl PreparedLabels {
         set: &LabelSet,
         model_id: &str,
         texts: &Texts,
+        yardstick: Option<&Yardstick>,
         cache: TextCache,
         cancel: &Cancel,
     ) -> Result<Self, Error> {
@@ -40,11 +43,13 @@ impl PreparedLabels {
                     cause,
                 })?;
         }
+        let first_layer = texts.pooled(&first_layer, cache, cancel)?;
         Ok(Self {
             set: set.clone(),
             model_id: model_id.to_owned(),
             cache,
-            first_layer: texts.pooled(&first_layer, cache, cancel)?,
+            is_general: yardstick.is_some_and(|yardstick| yardstick.things == first_layer),
+            first_layer,
         })
     }
 

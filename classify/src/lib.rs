@@ -23,6 +23,7 @@ mod classifier;
 mod error;
 mod labels;
 mod method;
+mod neutral;
 mod options;
 mod pool;
 mod prediction;
@@ -39,13 +40,13 @@ pub use classifier::{Classifier, Info};
 pub use error::Error;
 pub use labels::PreparedLabels;
 pub use options::{Options, Up};
-pub use prediction::{Prediction, Record, Refinement, Score, Timings, View};
+pub use prediction::{Prediction, Refinement, Score, Timings, View};
 pub use preset::Preset;
 pub use shapeclip_clip::Device;
-pub use shapeclip_mesh::{Error as MeshError, Limits, Mesh, ReadOptions};
+pub use shapeclip_mesh::{Bounds, Error as MeshError, Format, Limits, Mesh, ReadOptions};
 pub use shapeclip_models::{DEFAULT_MODEL, Progress};
 pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};
-pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Surface, ring_sheet};
+pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, ring_sheet};
 pub use store::{StoreError, ViewKey, ViewStore};
 
 /// Everything kept under a lock here stays valid if its holder panics.

@@ -2,13 +2,16 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Axis, Cancel, Error, Rotation, Surface};
+use shapeclip_render::Surface;
+
+use crate::{Axis, Cancel, Error, Rotation};
 
 /// More views than this only repeat each other.
 const MAX_VIEWS: usize = 360;
 
 /// Which of a file's axes points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Up {
     /// Start from the format's convention, and search the other axes while the answer is unsure.
     #[default]
@@ -42,6 +45,15 @@ impl FromStr for Up {
 }
 
 /// The settings of one call. Start from [`Options::default`] and set the fields that you need.
+///
+/// ```
+/// use shapeclip::{Axis, Options, Up};
+///
+/// let mut options = Options::default();
+/// options.up = Up::Fixed(Axis::Z);
+/// options.views = Some(4);
+/// assert!(options.check().is_ok());
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -53,8 +65,8 @@ pub struct Options {
     pub select: bool,
     /// Whether the second layer of prompts is used.
     pub refine: bool,
-    /// Whether the file's colours and textures are drawn.
-    pub surface: Surface,
+    /// Draw plain grey, without the file's colours and textures.
+    pub clay: bool,
     /// A turn of the mesh before anything else; [`Options::up`] is meant after it.
     pub rotation: Rotation,
     /// Whether each [`View`](crate::View) keeps its picture.
@@ -70,7 +82,7 @@ impl Default for Options {
             views: None,
             select: true,
             refine: true,
-            surface: Surface::AsInFile,
+            clay: false,
             rotation: Rotation::default(),
             images: false,
             cancel: Cancel::new(),
@@ -87,6 +99,14 @@ impl Options {
                 "{views} views cannot be used; choose from 1 to {MAX_VIEWS}"
             ))),
             _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn surface(&self) -> Surface {
+        if self.clay {
+            Surface::Clay
+        } else {
+            Surface::AsInFile
         }
     }
 }

@@ -146,39 +146,3 @@ impl Prediction {
         Some(shapeclip_render::sheet(&tiles, SHEET_COLUMNS))
     }
 }
-
-/// A file's outcome, in the JSON form that the command line and the server share.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Record<'a> {
-    file: &'a str,
-    #[serde(flatten)]
-    prediction: Option<&'a Prediction>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Refusal<'a>>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-struct Refusal<'a> {
-    code: &'a str,
-    message: &'a str,
-}
-
-impl<'a> Record<'a> {
-    /// `file` and the fields of the prediction.
-    pub fn classified(file: &'a str, prediction: &'a Prediction) -> Self {
-        Self {
-            file,
-            prediction: Some(prediction),
-            error: None,
-        }
-    }
-
-    /// `file` and `error: {code, message}`.
-    pub fn refused(file: &'a str, code: &'a str, message: &'a str) -> Self {
-        Self {
-            file,
-            prediction: None,
-            error: Some(Refusal { code, message }),
-        }
-    }
-}

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::Serialize;
 use shapeclip_clip::Precision;
 
-use crate::Error;
+use crate::{Error, PreparedLabels};
 
 /// A trade between time and accuracy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -43,6 +43,7 @@ impl Preset {
             precision: Precision::Int8,
             elevation: 25.0,
             count: Count::UntilSettled(&[0.9, 0.75]),
+            neutral_share: 0.5,
             fit_bonus: 0.2,
             keep: 2,
             refine_below: 0.96,
@@ -66,6 +67,7 @@ impl Preset {
                 precision: Precision::Float32,
                 elevation: 30.0,
                 count: Count::Exactly(20),
+                neutral_share: 0.0,
                 fit_bonus: 0.0,
                 keep: 4,
                 second_layer_weight: 1.0,
@@ -98,12 +100,14 @@ impl FromStr for Preset {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
     pub precision: Precision,
     /// Degrees above the horizon.
     pub elevation: f32,
     pub count: Count,
+    /// How much of its logit for a neutral view each label gives up.
+    pub neutral_share: f32,
     /// The entropy that one logit of fit outweighs when views are selected.
     pub fit_bonus: f32,
     /// How many views are selected.
@@ -128,6 +132,19 @@ pub(crate) enum Count {
 }
 
 impl Plan {
+    /// The labels of `general` were written not to overlap, and some of them do name plain solids.
+    /// So their scores are true as they are.
+    pub fn for_labels(&self, labels: &PreparedLabels) -> Self {
+        match labels.is_general {
+            true => Self {
+                neutral_share: 0.0,
+                softening: 0.0,
+                ..*self
+            },
+            false => *self,
+        }
+    }
+
     /// Without what rests on the default model's probabilities.
     fn untuned(self) -> Self {
         const NEVER: [f32; 3] = [f32::INFINITY; 3];

@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Instant};
 
 use image::RgbImage;
 use ndarray::Array1;
-use shapeclip_render::{Error as RenderError, Picture, Renderer, Scene};
+use shapeclip_render::{Error as RenderError, Picture, Renderer, Scene, Surface};
 
-use crate::{Camera, Error, Mesh, Options, Surface, Timings, ViewKey, ViewStore, pool::Pool};
+use crate::{Camera, Error, Mesh, Options, Timings, ViewKey, ViewStore, pool::Pool};
 
 /// The three-quarter views around one up axis.
 pub(crate) const CORNERS: usize = 4;
@@ -114,7 +114,7 @@ impl Views<'_> {
     }
 
     fn draw(&mut self, camera: Camera) -> Result<Option<RgbImage>, Error> {
-        let picture = self.picture(camera, self.options.surface, self.size_px)?;
+        let picture = self.picture(camera, self.options.surface(), self.size_px)?;
         Ok(picture.map(|picture| picture.image))
     }
 

@@ -5,7 +5,7 @@ use std::{fmt, num::NonZeroUsize, path::PathBuf};
 use anyhow::Result;
 use shapeclip::{
     Builder, Classifier, DEFAULT_MODEL, Device, LabelSet, Limits, Options, PreparedLabels, Preset,
-    ReadOptions, Surface, Up,
+    ReadOptions, Up,
 };
 
 use crate::console;
@@ -110,7 +110,7 @@ impl LabelArgs {
 
     pub fn named(&self, names: &[String]) -> Result<LabelSet> {
         let set = if self.no_lookup {
-            LabelSet::from_bare_names(names)
+            LabelSet::from_names_without_lookup(names)
         } else {
             LabelSet::from_names(names)
         };
@@ -141,7 +141,7 @@ pub fn open_label_set(name: &std::path::Path, bare: bool) -> Result<LabelSet> {
                 built_in.join(", ")
             )));
         }
-        None if bare => LabelSet::open_bare(name),
+        None if bare => LabelSet::open_without_lookup(name),
         None => LabelSet::open(name),
     };
     set.map_err(usage)
@@ -172,11 +172,7 @@ impl LookArgs {
         let mut options = Options::default();
         options.up = self.up;
         options.views = self.views;
-        options.surface = if self.clay {
-            Surface::Clay
-        } else {
-            Surface::AsInFile
-        };
+        options.clay = self.clay;
         options.check().map_err(usage)?;
         Ok(options)
     }

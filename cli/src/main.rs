@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod console;
+mod record;
 
 use std::process::ExitCode;
 

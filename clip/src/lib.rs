@@ -2,18 +2,20 @@
 //!
 //! Every run holds one picture or one text, so no embedding depends on its neighbours.
 //!
-//! ```no_run
+//! ```
 //! use shapeclip_clip::{Device, ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/views/chair.png");
 //! let model = Model::open(shapeclip_models::DEFAULT_MODEL, &|_| {})?;
 //! let interrupt = Interrupt::new();
 //! let texts = ["a chair".to_owned(), "a lamp".to_owned()];
 //! let texts = TextEncoder::new(&model).embed(&texts, TextCache::Disk, &interrupt)?;
 //! let tower = ImageTower::load(&model, Precision::Int8, Device::Cpu, &|_| {})?;
 //! let mut encoder = tower.session(2)?;
-//! let view = encoder.embed(&image::open("view.png")?.to_rgb8(), &interrupt)?;
-//! println!("cosines: {}", texts.dot(&ndarray::aview1(&view)));
+//! let view = encoder.embed(&image::open(path)?.to_rgb8(), &interrupt)?;
+//! let cosines = texts.dot(&ndarray::aview1(&view));
+//! assert!(cosines[0] > cosines[1]);
 //! # Ok(())
 //! # }
 //! ```

@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path};
 
 use serde::Serialize;
-use shapeclip::{Info, Surface};
+use shapeclip::Info;
 use shapeclip_catalog::{display_path, spreadsheet_text};
 
 use crate::{Error, Evaluation, Metrics, Outcome, Rotate, Selection, page};
@@ -73,7 +73,7 @@ impl Evaluation<'_> {
             views: self.options.views,
             select: self.options.select,
             refine: self.options.refine,
-            clay: self.options.surface == Surface::Clay,
+            clay: self.options.clay,
             rotate: self.rotate,
             seed: self.seed,
         };

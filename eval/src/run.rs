@@ -56,6 +56,7 @@ impl Rotate {
 
 /// What became of one shape.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// Where it is.
     pub source: Source,
@@ -79,6 +80,7 @@ impl Outcome {
 }
 
 /// A data set, and everything that decides its answers.
+#[non_exhaustive]
 pub struct Evaluation<'a> {
     /// The shapes.
     pub dataset: &'a Dataset,
@@ -96,7 +98,26 @@ pub struct Evaluation<'a> {
     pub seed: u64,
 }
 
-impl Evaluation<'_> {
+impl<'a> Evaluation<'a> {
+    /// An evaluation in which no shape is turned.
+    pub fn new(
+        dataset: &'a Dataset,
+        classifier: &'a Classifier,
+        labels: &'a PreparedLabels,
+        options: &'a Options,
+        read: &'a ReadOptions,
+    ) -> Self {
+        Self {
+            dataset,
+            classifier,
+            labels,
+            options,
+            read,
+            rotate: None,
+            seed: 0,
+        }
+    }
+
     /// One outcome a shape, in order; `on_outcome` sees each as it comes.
     pub fn run(&self, mut on_outcome: impl FnMut(&Outcome)) -> Result<Vec<Outcome>, Error> {
         let set = self.labels.set();

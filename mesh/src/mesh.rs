@@ -157,20 +157,6 @@ impl Mesh {
         }
         hasher.finalize().into()
     }
-
-    /// The memory that the mesh's arrays and textures hold.
-    pub fn memory_bytes(&self) -> usize {
-        size_of_val(self.positions())
-            + size_of_val(self.triangles())
-            + self.colors().map_or(0, size_of_val)
-            + self.uvs().map_or(0, size_of_val)
-            + size_of_val(self.parts())
-            + self
-                .textures
-                .iter()
-                .map(|texture| texture.as_raw().len())
-                .sum::<usize>()
-    }
 }
 
 impl std::fmt::Debug for Mesh {

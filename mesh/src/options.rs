@@ -14,13 +14,14 @@ use crate::{Limits, Mesh, geometry};
 
 /// How to read a mesh.
 ///
-/// ```no_run
+/// ```
 /// use shapeclip_mesh::{Limits, ReadOptions};
 ///
+/// let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
 /// let mut limits = Limits::default();
-/// limits.max_triangles = 1_000_000;
-/// let mesh = ReadOptions::default().limits(limits).member("files/chair.stl").open("things.zip")?;
-/// # Ok::<(), shapeclip_mesh::Error>(())
+/// limits.max_triangles = 1;
+/// let refusal = ReadOptions::default().limits(limits).read(square).unwrap_err();
+/// assert_eq!(refusal.code(), "limit_exceeded");
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {

@@ -68,7 +68,6 @@ pub(crate) struct Config {
     pub(crate) text_input: TextInput,
     /// Only an export needs these two, since its graphs leave them out. The scale is a logarithm.
     pub(crate) logit_scale: Option<f32>,
-    pub(crate) logit_bias: Option<f32>,
 }
 
 /// An object in a JSON file.
@@ -186,7 +185,6 @@ impl Config {
                 text.count("max_position_embeddings", max_tokens)?,
             )?,
             logit_scale: root.get("logit_scale")?.or(converted_scale),
-            logit_bias: root.get("logit_bias")?,
         })
     }
 }

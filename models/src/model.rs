@@ -27,7 +27,6 @@ struct Inner {
     layout: Layout,
     config: Config,
     logit_scale: f32,
-    logit_bias: f32,
     warnings: Vec<String>,
 }
 
@@ -45,16 +44,13 @@ impl Model {
         layout: Layout,
     ) -> Result<Self> {
         let config = Config::read(name, &dir, &layout)?;
-        let (log_scale, logit_bias) = match &layout.towers {
+        // SigLIP's logit bias is not read, since a softmax over the labels undoes it.
+        let log_scale = match &layout.towers {
             Towers::Checkpoint(shards) => {
                 let weights = Weights::open(shards.iter().map(|shard| dir.join(shard)))?;
-                let bias = match config.family {
-                    Family::Clip => None,
-                    Family::Siglip => Some(weights.read("logit_bias", &[])?[0]),
-                };
-                (Some(weights.read("logit_scale", &[])?[0]), bias)
+                Some(weights.read("logit_scale", &[])?[0])
             }
-            Towers::Export { .. } => (config.logit_scale, config.logit_bias),
+            Towers::Export { .. } => config.logit_scale,
         };
         let logit_scale = log_scale.map_or(USUAL_LOGIT_SCALE, f32::exp);
         if !logit_scale.is_normal() {
@@ -84,7 +80,6 @@ impl Model {
             layout,
             config,
             logit_scale,
-            logit_bias: logit_bias.unwrap_or(0.0),
             warnings: warning.into_iter().collect(),
         })))
     }
@@ -137,11 +132,6 @@ impl Model {
     /// The factor from a cosine to a logit, already exponentiated.
     pub fn logit_scale(&self) -> f32 {
         self.0.logit_scale
-    }
-
-    /// What is added to every logit; zero for CLIP.
-    pub fn logit_bias(&self) -> f32 {
-        self.0.logit_bias
     }
 
     /// What had to be assumed about the model, for showing to the user.

@@ -23,7 +23,7 @@ impl LabelSet {
     }
 
     /// Labels from any words, with a first layer only.
-    pub fn from_bare_names(
+    pub fn from_names_without_lookup(
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
         Self::named(names, builtin::KNOWN.only_on_request())
@@ -45,7 +45,7 @@ impl LabelSet {
     }
 
     /// Like [`Self::open`], but labels get only what the file says.
-    pub fn open_bare(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn open_without_lookup(path: impl AsRef<Path>) -> Result<Self, Error> {
         file::open(path.as_ref(), builtin::KNOWN.only_on_request())
     }
 
@@ -84,7 +84,7 @@ impl LabelSet {
     }
 
     /// The first layer's templates.
-    pub fn templates(&self) -> &[String] {
+    pub(crate) fn templates(&self) -> &[String] {
         &self.templates
     }
 

@@ -1,6 +1,6 @@
 //! The options that several routes share. Their names are those of the command line's flags.
 
-use shapeclip::{LabelSet, Options, Surface, Up};
+use shapeclip::{LabelSet, Options, Up};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{Config, error::ApiError, fields::Fields};
@@ -38,9 +38,7 @@ impl ShapeParams {
         let mut options = Options::default();
         options.up = self.up.unwrap_or_default();
         options.views = self.views;
-        if self.clay == Some(true) {
-            options.surface = Surface::Clay;
-        }
+        options.clay = self.clay.unwrap_or_default();
         options.check()?;
         Ok(options)
     }
@@ -89,7 +87,7 @@ impl LabelParams {
     pub fn set(&self, config: &Config) -> Result<LabelSet, ApiError> {
         self.check(config)?;
         let set = match &self.labels {
-            Some(names) if self.lookup == Some(false) => LabelSet::from_bare_names(names),
+            Some(names) if self.lookup == Some(false) => LabelSet::from_names_without_lookup(names),
             Some(names) => LabelSet::from_names(names),
             None => LabelSet::builtin(self.set_name()),
         };

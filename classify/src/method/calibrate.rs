@@ -4,14 +4,21 @@ use ndarray::Array1;
 
 use super::scores::Scores;
 
-/// Below this fit, in logits, a shape is unknown.
-const LEAST_FIT: f32 = 9.6;
+/// Below this fit, in logits, a shape is unknown,
+const LEAST_FIT: f32 = 10.5;
+/// unless the label is this near kin to what the shape looks like,
+const LEAST_KINSHIP: f32 = 2.0;
+/// in which case this fit is enough.
+const LEAST_FIT_OF_KIN: f32 = 7.5;
 /// Up to this many labels the model's own probabilities are true to life.
 const FEW_LABELS: f32 = 10.0;
 const MOST_TEMPERATURE: f32 = 1.5;
 
 pub(super) fn is_unknown(pooled: &Scores) -> bool {
-    pooled.fit.is_some_and(|fit| fit.over_usual < LEAST_FIT)
+    pooled.fit.is_some_and(|fit| {
+        let is_kin = fit.kinship > LEAST_KINSHIP;
+        fit.over_usual < if is_kin { LEAST_FIT_OF_KIN } else { LEAST_FIT }
+    })
 }
 
 /// Softens the probabilities of a long list, whose labels overlap more than the model knows.

@@ -12,12 +12,13 @@ use ndarray::Array1;
 pub(crate) use self::scores::unit;
 use self::{
     calibrate::{calibrated, is_unknown},
-    scores::{Scorer, Scores, max, ranking, softmax},
+    refine::refine,
+    scores::{Scorer, max, ranking, softmax},
     search::{Look, Search},
     select::{pool, select},
 };
 use crate::{
-    Cancel, Error, Prediction, PreparedLabels, Refinement, Score, View, preset::Plan, texts::Texts,
+    Error, Prediction, PreparedLabels, Refinement, Score, View, preset::Plan, texts::Texts,
     views::Views, yardstick::Yardstick,
 };
 
@@ -39,6 +40,7 @@ impl Method<'_> {
         let scorer = Scorer {
             first_layer: self.labels.first_layer.view(),
             yardstick: self.yardstick,
+            neutral_share: self.plan.neutral_share,
             logit_scale: self.logit_scale,
         };
 
@@ -58,14 +60,23 @@ impl Method<'_> {
 
         // Step 4: refine.
         let first = softmax(pooled.logits.view());
-        let softening = self.softening();
+        let softening = self.plan.softening;
         let mut refinement = None;
         let mut probabilities = calibrated(&first, softening);
         let candidates = self.candidates(&first);
         if options.refine && candidates.len() > 1 {
             let before = self.ranked(&probabilities, &candidates);
+            let texts = self
+                .labels
+                .second_layer(&candidates, self.texts, &options.cancel)?;
+            let second = scorer.logits(texts.view(), embedding.view());
             probabilities = calibrated(
-                &self.refined(&pooled, &embedding, &candidates, &options.cancel)?,
+                &refine(
+                    pooled.logits.view(),
+                    &candidates,
+                    second.view(),
+                    self.plan.second_layer_weight,
+                ),
                 softening,
             );
             let after = self.ranked(&probabilities, &candidates);
@@ -89,16 +100,6 @@ impl Method<'_> {
         })
     }
 
-    /// The labels of `general` were written not to overlap, and their scores are true as they are.
-    fn softening(&self) -> f32 {
-        let is_general = |yardstick: &Yardstick| yardstick.things == self.labels.first_layer;
-        if self.yardstick.is_some_and(is_general) {
-            0.0
-        } else {
-            self.plan.softening
-        }
-    }
-
     /// The top labels, down to the first that has no second layer; none if the first layer is sure.
     /// Passing over such a label would let its rivals overtake it without a comparison.
     fn candidates(&self, probabilities: &Array1<f32>) -> Vec<usize> {
@@ -108,23 +109,6 @@ impl Method<'_> {
             .take(self.plan.candidates);
         top.take_while(|&label| is_unsure && !self.labels.set().descriptions(label).is_empty())
             .collect()
-    }
-
-    fn refined(
-        &self,
-        first: &Scores,
-        embedding: &Array1<f32>,
-        candidates: &[usize],
-        cancel: &Cancel,
-    ) -> Result<Array1<f32>, Error> {
-        let second_layer = self.labels.second_layer(candidates, self.texts, cancel)?;
-        let second = second_layer.dot(embedding) * self.logit_scale;
-        Ok(refine::refine(
-            first.logits.view(),
-            candidates,
-            second.view(),
-            self.plan.second_layer_weight,
-        ))
     }
 
     /// Some of the labels, by falling probability.

@@ -8,6 +8,7 @@ pub(super) struct Scorer<'a> {
     /// One unit row a label.
     pub first_layer: ArrayView2<'a, f32>,
     pub yardstick: Option<&'a Yardstick>,
+    pub neutral_share: f32,
     pub logit_scale: f32,
 }
 
@@ -27,24 +28,48 @@ pub(super) struct Fit {
     pub behind_best: f32,
     /// The entropy among them, which is low where the model knows what it sees.
     pub everyday_entropy: f32,
+    /// How close its words are to those of the everyday things that the view shows, in standard
+    /// deviations. It is high for "furniture" on a chair, which itself fits such a view poorly.
+    pub kinship: f32,
 }
 
 impl Scorer<'_> {
     pub fn score(&self, embedding: ArrayView1<'_, f32>) -> Scores {
-        let logits = self.first_layer.dot(&embedding) * self.logit_scale;
-        let best = max(logits.view());
-        let fit = self.yardstick.map(|yardstick| {
-            let everyday = yardstick.things.dot(&embedding) * self.logit_scale;
-            Fit {
-                over_usual: best - everyday.sum() / everyday.len() as f32,
-                behind_best: max(everyday.view()) - best,
-                everyday_entropy: entropy(softmax(everyday.view()).view()),
-            }
-        });
+        let logits = self.logits(self.first_layer, embedding);
         Scores {
             entropy: entropy(softmax(logits.view()).view()),
+            fit: self
+                .yardstick
+                .map(|yardstick| self.fit(yardstick, embedding, ranking(logits.view())[0])),
             logits,
-            fit,
+        }
+    }
+
+    /// One for each row of `texts`, less a share of what that text gets for any render.
+    pub fn logits(
+        &self,
+        texts: ArrayView2<'_, f32>,
+        embedding: ArrayView1<'_, f32>,
+    ) -> Array1<f32> {
+        let mut embedding = embedding.to_owned();
+        if let Some(yardstick) = self.yardstick {
+            embedding.scaled_add(-self.neutral_share, &yardstick.neutral);
+        }
+        texts.dot(&embedding) * self.logit_scale
+    }
+
+    /// From plain logits, so that its thresholds hold for every list of labels.
+    fn fit(&self, yardstick: &Yardstick, embedding: ArrayView1<'_, f32>, winner: usize) -> Fit {
+        let best = max(self.first_layer.dot(&embedding).view()) * self.logit_scale;
+        let everyday = yardstick.things.dot(&embedding) * self.logit_scale;
+        let seen = softmax(everyday.view());
+        let likeness = yardstick.things.dot(&self.first_layer.row(winner));
+        let mean = |values: &Array1<f32>| values.sum() / values.len() as f32;
+        Fit {
+            over_usual: best - mean(&everyday),
+            behind_best: max(everyday.view()) - best,
+            everyday_entropy: entropy(seen.view()),
+            kinship: (seen.dot(&likeness) - mean(&likeness)) / likeness.std(0.0),
         }
     }
 }

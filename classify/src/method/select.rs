@@ -37,6 +37,7 @@ mod tests {
         let scorer = Scorer {
             first_layer: first_layer.view(),
             yardstick: None,
+            neutral_share: 0.0,
             logit_scale: 1.0,
         };
         let scores = scorer.score(embedding.view());

@@ -9,7 +9,7 @@ use std::{
 
 use shapeclip::{
     Axis, Cancel, Classifier, Error, LabelSet, Mesh, Options, Prediction, PreparedLabels, Preset,
-    Record, Rotation, StoreError, Up, ViewKey, ViewStore,
+    Rotation, StoreError, Up, ViewKey, ViewStore,
 };
 
 const EXAMPLES: [&str; 8] = [
@@ -102,10 +102,9 @@ fn scores_fall_add_up_and_keep_the_given_spelling() {
     assert!(found.scores.is_sorted_by(|a, b| a.score >= b.score));
     assert!((found.scores.iter().map(|score| score.score).sum::<f32>() - 1.0).abs() < 1e-5);
 
-    let json = serde_json::to_value(Record::classified("a.obj", &found)).unwrap();
+    let json = serde_json::to_value(&found).unwrap();
     let keys: Vec<_> = json.as_object().unwrap().keys().collect();
     for key in [
-        "file",
         "label",
         "unknown",
         "scores",

@@ -21,7 +21,15 @@ use crate::{
     console,
 };
 
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip classify thing.stl
+  shapeclip classify thing.glb --labels chair,desk,lamp --sheet views.png
+  shapeclip classify models/ --catalog shapes.db --csv tags.csv
+  find . -name '*.stl' -print0 | shapeclip classify - --null --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Meshes, folders and zips; `-` reads paths from standard input, one a line
     #[arg(required = true, value_name = "PATH")]

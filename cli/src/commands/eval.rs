@@ -13,8 +13,15 @@ use crate::{
 /// The view store, in the cache folder.
 const CACHE_FILE: &str = "views.sqlite";
 
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip eval ModelNet10 --label-set modelnet10 --up z --report report/
+  shapeclip eval my-classes/ --rotate axes
+
+Without --labels or --label-set, the class folders' names are the labels.";
+
 #[derive(clap::Args)]
-#[command(after_help = "Without --labels or --label-set, the class folders' names are the labels.")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A folder of <class>/<split>/<mesh>, of <class>/<mesh>, or ShapeNetCore
     dir: PathBuf,
@@ -84,15 +91,8 @@ pub fn run(args: &Args) -> Result<Done> {
     }
     let classifier = args::build(builder)?;
     let labels = args::prepare(&classifier, &labels)?;
-    let evaluation = Evaluation {
-        dataset: &dataset,
-        classifier: &classifier,
-        labels: &labels,
-        options: &options,
-        read: &read,
-        rotate: args.rotate,
-        seed: args.seed,
-    };
+    let mut evaluation = Evaluation::new(&dataset, &classifier, &labels, &options, &read);
+    (evaluation.rotate, evaluation.seed) = (args.rotate, args.seed);
 
     let (start, bar) = (
         Instant::now(),

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use shapeclip::{Axis, Record};
+use shapeclip::Axis;
 use shapeclip_catalog::display_path;
 
 use super::Done;
-use crate::{args::ReadArgs, console};
+use crate::{args::ReadArgs, console, record::Record};
 
 #[derive(clap::Args)]
 pub struct Args {

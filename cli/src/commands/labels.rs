@@ -16,7 +16,13 @@ use crate::{
     console::{self, printable},
 };
 
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip labels show modelnet10 desk
+  shapeclip labels export modelnet10 -o my-labels.toml";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,

@@ -2,7 +2,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use shapeclip::{Axis, Camera, Up};
-use shapeclip_render::{Error, Renderer, ring_sheet};
+use shapeclip_render::{Error, Renderer, Surface, ring_sheet};
 
 use super::Done;
 use crate::{
@@ -48,12 +48,17 @@ pub fn run(args: &Args) -> Result<Done> {
     }
     let mut first = Camera::three_quarter(match options.up {
         Up::Fixed(axis) => axis,
-        Up::Auto => Axis::of_format(&mesh),
+        _ => Axis::of_format(&mesh),
     });
     first.azimuth = args.azimuth.unwrap_or(first.azimuth);
     first.elevation = args.elevation.unwrap_or(first.elevation);
+    let surface = if options.clay {
+        Surface::Clay
+    } else {
+        Surface::AsInFile
+    };
     let mut scene = Arc::new(Renderer::new()?)
-        .upload(&mesh, options.surface, args.size, &|| false)
+        .upload(&mesh, surface, args.size, &|| false)
         .map_err(|error| {
             if matches!(error, Error::BadSize { .. }) {
                 usage(error)

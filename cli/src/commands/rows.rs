@@ -3,11 +3,14 @@
 use std::{io, num::NonZeroUsize};
 
 use image::RgbImage;
-use shapeclip::{Prediction, Record};
+use shapeclip::Prediction;
 use shapeclip_catalog::{Row, Source, Summary};
 use shapeclip_render::Tile;
 
-use crate::console::{self, printable};
+use crate::{
+    console::{self, printable},
+    record::Record,
+};
 
 const RANKED_LABELS: usize = 5;
 const SHEET_COLUMNS: usize = 10;

@@ -12,7 +12,13 @@ use crate::{
 
 const SHEET_COLUMNS: usize = 5;
 
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip search \"something to sit on\" --catalog shapes.db --sheet hits.png
+  shapeclip search --like thing.stl --catalog shapes.db";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// What to look for, such as "something to sit on"
     #[arg(required_unless_present = "like", conflicts_with = "like")]

@@ -8,8 +8,15 @@ use tracing_subscriber::{filter::LevelFilter, fmt};
 use super::Done;
 use crate::args::{self, LimitArgs, ModelArgs, usage};
 
+const EXAMPLES: &str = "\
+Examples:
+  shapeclip serve
+  SHAPECLIP_API_KEY=secret shapeclip serve --host 0.0.0.0 --log-json
+
+The page is at /, and the routes are described at /openapi.json.";
+
 #[derive(clap::Args)]
-#[command(after_help = "The page is at /, and the routes are described at /openapi.json.")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The address to listen on
     #[arg(long, env = "SHAPECLIP_HOST", default_value_t = Config::default().host)]

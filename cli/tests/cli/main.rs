@@ -3,6 +3,7 @@
 mod catalog;
 mod classify;
 mod durability;
+mod error_codes;
 mod eval;
 #[cfg(unix)]
 mod serve;

@@ -109,3 +109,41 @@ fn the_default_model_is_listed_and_completions_are_printed() {
     );
     assert!(folder.ok("completions bash").stdout.contains("--label-set"));
 }
+
+#[test]
+fn a_device_that_cannot_be_had_is_an_error() {
+    let folder = Folder::with(&[("a.obj", "mug")]);
+    let mut command = folder.command("classify a.obj --device cuda");
+    let ran = Ran::from(command.env("CUDA_VISIBLE_DEVICES", "").output().unwrap());
+    assert_eq!(ran.notes("cannot use the device cuda").status, 1);
+    assert_eq!(ran.stdout, "");
+    assert_eq!(
+        folder
+            .run("classify a.obj --device tpu")
+            .notes("webgpu")
+            .status,
+        2
+    );
+}
+
+#[test]
+fn webgpu_gives_the_answer_of_float32_on_the_cpu() {
+    let folder = Folder::with(&[("a.obj", "table")]);
+    let [on_cpu, on_gpu] = ["--preset accurate", "--device webgpu"].map(|flag| {
+        let line =
+            format!("classify a.obj --json --up y --views 1 --labels desk,table,bench {flag}");
+        let mut command = folder.command(&line);
+        let ran = Ran::from(
+            command
+                .env("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1")
+                .output()
+                .unwrap(),
+        );
+        assert_eq!(ran.status, 0, "{}", ran.stderr);
+        ran.rows()[0]["views"][0]["entropy"].as_f64().unwrap()
+    });
+    assert!(
+        on_cpu > 0.01 && (on_cpu - on_gpu).abs() < 1e-3,
+        "{on_cpu} and {on_gpu}"
+    );
+}

@@ -46,6 +46,22 @@ fn embedding_depends_on_neither_threads_nor_earlier_pictures() {
 }
 
 #[test]
+fn sessions_that_load_at_once_agree_and_outlive_their_tower() {
+    let view = picture("views/mug.png");
+    let tower = tower(Precision::Int8);
+    let mut encoders = std::thread::scope(|scope| {
+        [(); 4]
+            .map(|()| scope.spawn(|| tower.session(1).unwrap()))
+            .map(|loader| loader.join().unwrap())
+    });
+    drop(tower);
+    let [first, others @ ..] = encoders
+        .each_mut()
+        .map(|encoder| encoder.embed(&view, &Interrupt::new()).unwrap());
+    assert!(others.iter().all(|other| *other == first));
+}
+
+#[test]
 fn pictures_unlike_a_render_stay_close_to_float32() {
     let noise =
         |x: u32, y: u32| Rgb([x * y * 31, x * x * 17 + y, y * y * 13 + x].map(|value| value as u8));

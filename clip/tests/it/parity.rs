@@ -9,7 +9,6 @@ use crate::{DEFAULT, Scratch, dot, fixture, picture};
 #[derive(Deserialize)]
 struct Reference {
     logit_scale: f32,
-    logit_bias: f32,
     texts: Vec<Text>,
     images: Vec<Image>,
 }
@@ -82,7 +81,6 @@ pub fn assert_float32_parity(model: &Model, reference_name: &str) {
     failures.extend(far.map(|(what, cosine)| format!("{what:?} has cosine {cosine}")));
     assert!(failures.is_empty(), "{failures:#?}");
     assert!((model.logit_scale() / reference.logit_scale - 1.0).abs() < 1e-5);
-    assert!((model.logit_bias() - reference.logit_bias).abs() < 1e-5);
 }
 
 #[test]

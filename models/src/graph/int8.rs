@@ -19,12 +19,14 @@ const ACTIVATIONS: &[u8] = include_bytes!("../../calibration/activations.f16");
 const MIGRATION: f32 = 0.7;
 
 /// For each block, the most that one merge may add to the squared distances between the patches and
-/// the tokens that stand for them. The limits grow with the tokens' norms.
+/// the tokens that stand for them. The limits grow with the tokens' norms, and are set so that a
+/// token saved costs about the same cosine in every block. Half as much again as the fast limits
+/// in the first four blocks ruins the embedding.
 const MERGE_LIMITS: [f32; 12] = [
-    1.8, 3.0, 7.0, 16.0, 18.0, 18.0, 18.0, 20.0, 28.0, 48.0, 85.0, 170.0,
+    1.8, 6.0, 9.1, 17.6, 18.0, 18.0, 18.0, 28.0, 36.4, 57.6, 85.0, 170.0,
 ];
 const FAST_MERGE_LIMITS: [f32; 12] = [
-    3.2, 4.0, 10.0, 23.0, 26.0, 28.0, 29.0, 33.0, 48.0, 82.0, 150.0, 300.0,
+    2.9, 6.6, 12.0, 23.0, 23.0, 25.0, 25.0, 44.0, 59.0, 91.0, 128.0, 238.0,
 ];
 
 /// The three inputs of a block that have statistics, in the order of the file.

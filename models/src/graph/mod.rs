@@ -109,7 +109,7 @@ impl Tower {
     fn version(self) -> u32 {
         match self {
             Self::Text | Self::Image(Precision::Float32) => 1,
-            Self::Image(_) => 2,
+            Self::Image(_) => 3,
         }
     }
 }

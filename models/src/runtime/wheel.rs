@@ -1,6 +1,6 @@
 //! Takes a library out of a Python wheel, at a pinned version and hash.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -148,7 +148,7 @@ fn unpack(package: &Package, wheel: &Wheel, file: &Path, dir: &Path) -> Result<(
         Ok(bytes)
     };
     let licence = extract(package.licence).map_err(Error::reading(file))?;
-    fs::write(dir.join("LICENSE"), licence).map_err(Error::writing(dir))?;
+    write_atomically(&dir.join("LICENSE"), &licence)?;
     // The library comes last, since its checksum stands for them all.
     for name in wheel.beside.iter().chain([&wheel.library]) {
         let bytes = extract(&format!("{}/{name}", package.folder)).map_err(Error::reading(file))?;

@@ -39,7 +39,11 @@ fn sets_have_their_sizes() {
 fn every_theme_file_is_part_of_general() {
     let themes = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data/general")).unwrap();
     let written: usize = themes
-        .map(|theme| LabelSet::open_bare(theme.unwrap().path()).unwrap().len())
+        .map(|theme| {
+            LabelSet::open_without_lookup(theme.unwrap().path())
+                .unwrap()
+                .len()
+        })
         .sum();
     assert_eq!(written, builtin("general").len());
 }
@@ -191,7 +195,7 @@ fn an_exported_set_gives_the_same_texts() {
         .iter()
         .map(|name| builtin(name))
         .collect();
-    sets.push(LabelSet::from_bare_names(["chair", "12\" 'rule' \\ # [[x]]"]).unwrap());
+    sets.push(LabelSet::from_names_without_lookup(["chair", "12\" 'rule' \\ # [[x]]"]).unwrap());
     sets.push(
         LabelSet::from_names(["Couches", "BedsideTable", "chairs"])
             .unwrap()

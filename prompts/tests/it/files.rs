@@ -45,7 +45,7 @@ fn a_version_1_file_opens_for_good() {
     assert!(!set.descriptions(2).is_empty());
     assert!(set.descriptions(3).is_empty());
 
-    let bare = LabelSet::open_bare(VERSION_1).unwrap();
+    let bare = LabelSet::open_without_lookup(VERSION_1).unwrap();
     assert_eq!(bare.descriptions(1), set.descriptions(1));
     assert!(bare.descriptions(2).is_empty());
 }

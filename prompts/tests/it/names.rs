@@ -111,7 +111,7 @@ fn distinctions_follow_a_rival_under_another_name() {
 
 #[test]
 fn bare_names_are_not_looked_up() {
-    let set = LabelSet::from_bare_names(["desk", "table", "sofa"]).unwrap();
+    let set = LabelSet::from_names_without_lookup(["desk", "table", "sofa"]).unwrap();
     assert!(set.descriptions(0).is_empty() && set.distinctions(0, 1).is_empty());
     assert_eq!(set.position("couch"), None);
 }

@@ -92,7 +92,7 @@ pub(super) async fn render(
     let picture = job.with_mesh(upload.bytes, shape.member, options, move |shape| {
         let mut first = match shape.options.up {
             Up::Fixed(axis) => Camera::three_quarter(axis),
-            Up::Auto => shape.classify(&labels)?.best_camera(),
+            _ => shape.classify(&labels)?.best_camera(),
         };
         first.azimuth = own.azimuth.unwrap_or(first.azimuth);
         first.elevation = own.elevation.unwrap_or(first.elevation);

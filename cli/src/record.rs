@@ -1,0 +1,39 @@
+//! The line that `--json` prints for a file.
+
+use serde::Serialize;
+use shapeclip::Prediction;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Record<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    prediction: Option<&'a Prediction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Refusal<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Refusal<'a> {
+    code: &'a str,
+    message: &'a str,
+}
+
+impl<'a> Record<'a> {
+    /// `file` and the fields of the prediction.
+    pub fn classified(file: &'a str, prediction: &'a Prediction) -> Self {
+        Self {
+            file,
+            prediction: Some(prediction),
+            error: None,
+        }
+    }
+
+    /// `file` and `error: {code, message}`.
+    pub fn refused(file: &'a str, code: &'a str, message: &'a str) -> Self {
+        Self {
+            file,
+            prediction: None,
+            error: Some(Refusal { code, message }),
+        }
+    }
+}
