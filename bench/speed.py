@@ -48,7 +48,15 @@ class Sample:
 
 def measure_eval(sample: Sample, *flags: str) -> Any:
     """The summary of the run whose time is the median, with its peak memory."""
-    command = [SHAPECLIP, "eval", *sample.flags, "--label-set", "modelnet10", "--no-cache", "--json"]
+    command = [
+        SHAPECLIP,
+        "eval",
+        *sample.flags,
+        "--label-set",
+        "modelnet10",
+        "--no-cache",
+        "--json",
+    ]
     runs = [run(*command, *flags) for _ in range(REPEATS)]
     summaries = [json.loads(each.output) | {"peak_mb": each.peak_mb} for each in runs]
     return sorted(summaries, key=lambda summary: summary["seconds"])[REPEATS // 2]
@@ -155,8 +163,10 @@ def memory(sample: Sample) -> None:
         for count in (300, 3000):
             for index in range(len(list(Path(folder).iterdir())), count):
                 Path(folder, f"{index}.off").symlink_to(sample.files[index % len(sample.files)])
-            table.append([count, f"{run(SHAPECLIP, 'classify', folder, *UPRIGHT).peak_mb:.0f}"])
-    print_table(["files in one `classify`", "peak MB"], table)
+            batch = run(SHAPECLIP, "classify", folder, "--preset", "fast", *UPRIGHT)
+            assert len(batch.output.splitlines()) == count
+            table.append([count, f"{batch.peak_mb:.0f}"])
+    print_table(["files in one `classify --preset fast`", "peak MB"], table)
 
 
 def main() -> None:
