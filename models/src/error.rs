@@ -60,26 +60,25 @@ pub enum Error {
 
     /// A cache file could not be written.
     #[error(
-        "cannot write {}: {cause}; free some space, or point SHAPECLIP_CACHE_DIR (graphs) and \
-         HF_HOME (downloads) at a writable disk",
+        "cannot write {}: {cause}; point SHAPECLIP_CACHE_DIR (graphs) and HF_HOME (downloads) at \
+         folders that are writable and have 3 GB free",
         path.display()
     )]
     Write { path: PathBuf, cause: io::Error },
 
     /// ONNX Runtime is not there and could not be fetched.
     #[error(
-        "ONNX Runtime is missing: {reason}. Install Python with pip and run the command again, or \
-         unpack release {} from https://github.com/microsoft/onnxruntime/releases and set \
-         ORT_DYLIB_PATH to the library in its lib folder",
+        "ONNX Runtime is missing: {reason}. Or unpack release {} from \
+         https://github.com/microsoft/onnxruntime/releases, and set ORT_DYLIB_PATH to the library in \
+         its lib folder",
         crate::RUNTIME_VERSION
     )]
     NoRuntime { reason: String },
 
     /// ONNX Runtime's WebGPU plug-in is not there and could not be fetched.
     #[error(
-        "ONNX Runtime's WebGPU plug-in is missing: {reason}. Install Python with pip and run the \
-         command again, or set SHAPECLIP_WEBGPU_PLUGIN to the library in the wheel \
-         `onnxruntime-ep-webgpu`"
+        "ONNX Runtime's WebGPU plug-in is missing: {reason}. Or set SHAPECLIP_WEBGPU_PLUGIN to the \
+         library in the wheel `onnxruntime-ep-webgpu`"
     )]
     NoWebGpuPlugin { reason: String },
 }

@@ -85,8 +85,11 @@ pub fn run(args: &Args) -> Result<Done> {
 
     let mut builder = args.model.builder();
     if !args.no_cache {
-        let store =
-            open_store().map_err(|error| anyhow::anyhow!("{error}; --no-cache runs without it"))?;
+        let store = open_store().map_err(|error| {
+            anyhow::anyhow!(
+                "{error}; set SHAPECLIP_CACHE_DIR to a writable folder, or pass --no-cache"
+            )
+        })?;
         builder = builder.view_store(Arc::new(store));
     }
     let classifier = args::build(builder)?;

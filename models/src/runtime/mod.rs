@@ -30,7 +30,7 @@ fn find(package: &Package, variable: &str, progress: &dyn Fn(Progress)) -> Resul
         // A bare name is for the system's loader to find.
         Some(path) if path.components().count() == 1 && !path.exists() => Ok(path),
         Some(path) => Err((package.missing)(format!(
-            "{variable} is {}, which is not a file",
+            "{variable} is {}, which is not a file. Unset it to have the library fetched",
             path.display()
         ))),
         None => package.cached(&cache_dir(), progress),

@@ -45,7 +45,11 @@ impl Package {
             .wheels
             .iter()
             .find(|wheel| wheel.os == OS && wheel.arch == ARCH)
-            .ok_or_else(|| (self.missing)(format!("no wheel is on record for {OS} on {ARCH}")))?;
+            .ok_or_else(|| {
+                (self.missing)(format!(
+                    "no wheel is on record for {OS} on {ARCH}. Build it from source"
+                ))
+            })?;
         let dir = cache_dir
             .join(self.name)
             .join(format!("{}-{}", self.version, wheel.platform_tag));
@@ -96,7 +100,7 @@ fn pip_download(package: &Package, wheel: &Wheel, dir: &Path) -> Result<PathBuf>
     };
     let launcher = launchers.into_iter().find(works);
     let launcher =
-        launcher.ok_or_else(|| missing("pip, which would fetch it, was not found".to_owned()))?;
+        launcher.ok_or_else(|| missing("pip, which would fetch it, was not found. Install Python with pip, and run the command again".to_owned()))?;
     let run = pip(launcher)
         .args([
             "download",
@@ -115,7 +119,11 @@ fn pip_download(package: &Package, wheel: &Wheel, dir: &Path) -> Result<PathBuf>
         .arg(format!("{}=={}", package.name, package.version))
         .env("PIP_DISABLE_PIP_VERSION_CHECK", "1")
         .output()
-        .map_err(|error| missing(format!("pip did not start ({error})")))?;
+        .map_err(|error| {
+            missing(format!(
+                "pip did not start ({error}). Mend Python, and run the command again"
+            ))
+        })?;
     let file = entries(dir)
         .into_iter()
         .find(|path| path.extension().is_some_and(|end| end == "whl"));
@@ -125,7 +133,7 @@ fn pip_download(package: &Package, wheel: &Wheel, dir: &Path) -> Result<PathBuf>
             .lines()
             .rfind(|line| !line.trim().is_empty())
             .unwrap_or("no message");
-        missing(format!("`pip download` failed ({last})"))
+        missing(format!("`pip download` failed ({last}). Check the network and pip's index, and run the command again"))
     })
 }
 
