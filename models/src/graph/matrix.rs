@@ -22,11 +22,9 @@ impl Linear {
         outputs: usize,
         inputs: usize,
     ) -> Result<Self> {
-        let weight = weights.read(&format!("{name}.weight"), &[outputs, inputs])?;
         Ok(Self {
-            inputs,
-            weight,
             bias: weights.read(&format!("{name}.bias"), &[outputs])?,
+            ..Self::read_unbiased(weights, name, outputs, inputs)?
         })
     }
 
