@@ -22,7 +22,7 @@ from transformers import AutoModel, AutoTokenizer
 
 MODEL = "google/siglip-base-patch16-224"
 REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
-TEMPLATES = ["a 3d model of a {}", "an untextured grey cad model of a {}"]
+TEMPLATES = ["a 3d model of a {}", "a simple sketchup model of a {}"]
 SIZE_PX = 224
 SUPERSAMPLING = 2
 ELEVATION = np.radians(30)

@@ -1,6 +1,6 @@
 """Times reading a mesh, and its peak memory, beside trimesh on the same file.
 
-    cargo build --release -p shapeclip-mesh --example describe
+    cargo build --release --workspace --example describe
     python bench/reading.py write DIR [--triangles 100000 1000000 10000000]
     python bench/reading.py time DIR [--triangles ...] [--formats obj off stl ply]
 
