@@ -129,7 +129,8 @@ def main() -> None:
 
     torch.set_num_threads(arguments.threads)
     names = arguments.labels.split(",")
-    renderer, model = Renderer(), Model()
+    # In this order: PyTorch's own LLVM crashes if the software driver's is loaded first.
+    model, renderer = Model(), Renderer()
     labels = model.labels(names)
     if not arguments.files:
         print(json.dumps({"ready": True}), flush=True)
