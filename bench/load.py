@@ -13,6 +13,7 @@ import http.client
 import json
 import math
 import random
+import statistics
 import struct
 import subprocess
 import sys
@@ -28,6 +29,8 @@ LABEL_SET = "modelnet10"
 BAD_FILES = [b"", b"OFF\n8 6 0\n0 0", b"<!DOCTYPE html><html></html>", b"v 0 0 0\nf 1 2 3\n"]
 HUGE_RINGS, HUGE_SIDES = 1200, 500
 OVERLAPPING_FACES = 2000
+# Of the command line, before and again after the server, since a machine's speed drifts.
+ROUNDS = 2
 
 
 def huge_torus() -> bytes:
@@ -75,7 +78,7 @@ def one_round(meshes: Path, count: int) -> list[bytes]:
 
 
 def command_line_rate(files: list[bytes]) -> float:
-    """Files a second over one round, without the time that the program takes to start."""
+    """Files a second over some rounds, without the time that the program takes to start."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{index:04}.obj") for index in range(len(files))]
         for path, data in zip(paths, files):
@@ -88,7 +91,8 @@ def command_line_rate(files: list[bytes]) -> float:
             assert len(rows.splitlines()) == len(chosen)
             return time.perf_counter() - start
 
-        return len(files) / (seconds(paths) - seconds([paths[files.index(b"")]]))
+        start_secs = seconds([paths[files.index(b"")]])
+        return len(files) / statistics.mean(seconds(paths) - start_secs for _ in range(ROUNDS))
 
 
 class Run:
@@ -156,7 +160,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=60, help="in one round; at least 10")
     args = parser.parse_args()
     files = one_round(args.meshes, max(args.files, 10))
-    alone = command_line_rate(files)
+    before = command_line_rate(files)
 
     run = Run(files, args.seconds)
     try:
@@ -172,6 +176,7 @@ def main() -> None:
     finally:
         run.server.terminate()
 
+    alone = statistics.harmonic_mean([before, command_line_rate(files)])
     fifth = max(len(run.resident_mb) // 5, 1)
     fifths = [round(max(run.resident_mb[at * fifth :][:fifth], default=0)) for at in range(5)]
     health_ms = 1e3 * sorted(run.health_secs)[len(run.health_secs) * 99 // 100]

@@ -101,7 +101,7 @@ pub fn run(args: &Args) -> Result<Done> {
     config.timeout = Duration::from_secs(limits.timeout);
     config.mesh_limits = limits.mesh.limits();
     config.check().map_err(usage)?;
-    return_large_blocks();
+    return_free_memory();
 
     let log = fmt()
         .with_max_level(args.log_level)
@@ -120,12 +120,22 @@ pub fn run(args: &Args) -> Result<Done> {
     Ok(Done::Fully)
 }
 
-/// Left alone, glibc comes to keep freed blocks of up to 32 MB in each thread's own heap, and a
-/// server's memory creeps up as large meshes visit one thread after another.
-fn return_large_blocks() {
+/// Left alone, glibc keeps freed blocks in each thread's own heap, and a server's memory creeps up
+/// as large meshes visit one thread after another. Giving each block back at once is no cure:
+/// mapping the driver's buffers anew for every draw costs a quarter of the throughput.
+fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets a threshold, under the allocator's own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    {
+        // Trimming spares up to 64 MB at the end of each heap, and the default is 8 heaps a core.
+        let heaps = std::thread::available_parallelism().map_or(1, usize::from);
+        // SAFETY: it only sets a limit, under the allocator's own lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, heaps as libc::c_int) };
+        std::thread::spawn(|| {
+            loop {
+                std::thread::sleep(Duration::from_secs(5));
+                // SAFETY: it touches only free memory, under the allocator's own locks.
+                unsafe { libc::malloc_trim(0) };
+            }
+        });
     }
 }
