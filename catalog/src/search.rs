@@ -2,6 +2,7 @@
 
 use half::{f16, slice::HalfFloatSliceExt};
 use image::RgbImage;
+use ndarray::aview1;
 use rusqlite::params;
 use shapeclip::Info;
 
@@ -82,10 +83,7 @@ impl Catalog {
                     *half = f16::from_le_bytes(bytes);
                 }
                 halves.convert_to_f32_slice(&mut floats);
-                Ok((
-                    floats.iter().zip(query).map(|(a, b)| a * b).sum(),
-                    row.get(0)?,
-                ))
+                Ok((aview1(&floats).dot(&aview1(query)), row.get(0)?))
             })?;
             rows.collect()
         })

@@ -89,6 +89,7 @@ impl ImageTower {
             threads,
             device: self.device,
             weights: self.weights.clone(),
+            unpacked: false,
             profile: profile.map(Path::to_owned),
         };
         Ok(ImageEncoder {

@@ -27,6 +27,8 @@ pub(crate) struct Setup {
     pub(crate) threads: usize,
     pub(crate) device: Device,
     pub(crate) weights: Option<Arc<SharedWeights>>,
+    /// Leaves the weights in their mapped file: a quick start and little memory, for slower runs.
+    pub(crate) unpacked: bool,
     /// The start of the name of a file that gets each operator's time.
     pub(crate) profile: Option<PathBuf>,
 }
@@ -49,6 +51,7 @@ impl Setup {
             .with_intra_threads(self.threads.max(1))?
             // The software renderer needs the cores that a spinning thread would hold.
             .with_intra_op_spinning(false)?
+            .with_prepacking(!self.unpacked)?
             .with_operators(crate::merge::operators()?)?;
         let mut builder = self.device.add_to(builder, runtime)?;
         if let Some(weights) = &self.weights {

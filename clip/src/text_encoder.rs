@@ -183,6 +183,8 @@ impl TextEncoder {
         let graph = self.model.text_graph(&*self.progress)?;
         let setup = Setup {
             threads: self.threads,
+            // Packing takes as long as it saves on a dozen texts, and a search has one.
+            unpacked: true,
             ..Setup::default()
         };
         TowerSession::load(runtime, &self.model, &graph.path, &INTERFACE, setup)
