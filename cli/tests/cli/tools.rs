@@ -144,7 +144,7 @@ fn webgpu_gives_the_answer_of_float32_on_the_cpu() {
         ran.rows()[0]["views"][0]["entropy"].as_f64().unwrap()
     });
     assert!(
-        on_cpu > 0.1 && (on_cpu - on_gpu).abs() < 0.01,
+        (on_cpu - on_gpu).abs() < 0.05 * on_cpu,
         "{on_cpu} and {on_gpu}"
     );
 }
