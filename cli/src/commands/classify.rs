@@ -183,9 +183,17 @@ fn stdin_paths(null: bool) -> impl Iterator<Item = PathBuf> + Send {
             line.inspect_err(|error| console::note(format_args!("error: standard input: {error}")))
                 .ok()
         })
-        .filter_map(move |line| {
-            let line = line.strip_suffix(b"\r").filter(|_| !null).unwrap_or(&line);
-            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-            (!line.is_empty()).then(|| path_from_bytes(line))
+        .flat_map(move |line| match null {
+            true => vec![path_from_bytes(&line)],
+            false => line.split(|&byte| byte == b'\r').map(typed_path).collect(),
         })
+        .filter(|path| !path.as_os_str().is_empty())
+}
+
+/// Spaces around a path are slips, unless a file really has them in its name.
+fn typed_path(line: &[u8]) -> PathBuf {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    Some(path_from_bytes(line))
+        .filter(|exact| exact.exists())
+        .unwrap_or_else(|| path_from_bytes(line.trim_ascii()))
 }

@@ -120,7 +120,7 @@ fn names_stay_text_in_the_table_and_the_terminal() {
 
 #[test]
 fn paths_from_standard_input_are_answered_one_by_one_until_the_pipe_closes() {
-    let folder = Folder::with(&[("a.obj", "mug"), ("b.obj", "chair")]);
+    let folder = Folder::with(&[("a.obj", "mug"), ("b.obj", "chair"), (" b.obj", "mug")]);
     let mut command = folder.command(&format!("classify - {QUICK}"));
     let mut child = command
         .stdin(Stdio::piped())
@@ -130,7 +130,11 @@ fn paths_from_standard_input_are_answered_one_by_one_until_the_pipe_closes() {
         .unwrap();
     let mut ask = child.stdin.take().unwrap();
     let mut replies = BufReader::new(child.stdout.take().unwrap()).lines();
-    for (path, reply) in [("a.obj\r\n", "a.obj: mug"), ("\nb.obj\n", "b.obj: chair")] {
+    for (path, reply) in [
+        ("\u{feff}a.obj\r\n", "a.obj: mug"),
+        ("\n \rb.obj \n", "b.obj: chair"),
+        (" b.obj\n", " b.obj: mug"),
+    ] {
         ask.write_all(path.as_bytes()).unwrap();
         assert!(replies.next().unwrap().unwrap().starts_with(reply));
     }
