@@ -12,14 +12,10 @@ pub struct ExampleFiles(Vec<(String, Entry)>);
 
 impl FromIterator<(String, Source)> for ExampleFiles {
     fn from_iter<Pairs: IntoIterator<Item = (String, Source)>>(pairs: Pairs) -> Self {
-        let entry = |source| Entry {
-            source,
-            refusal: None,
-        };
         Self(Vec::from_iter(
             pairs
                 .into_iter()
-                .map(|(label, source)| (label, entry(source))),
+                .map(|(label, source)| (label, source.into())),
         ))
     }
 }
@@ -70,9 +66,7 @@ impl ExampleFiles {
         read: &ReadOptions,
         mut on_row: impl FnMut(&Row) -> Result<(), Error>,
     ) -> Result<Vec<Example>, Error> {
-        // None of these changes an embedding.
-        let mut options = options.clone();
-        (options.second_look, options.refine, options.images) = (false, false, false);
+        let options = options.for_embedding();
         let tagger = Tagger::new(classifier, labels, &options, read, None);
         let mut examples = Vec::new();
         classifier.for_each(

@@ -135,8 +135,7 @@ impl<'a> Keeper<'a> {
             })?;
         }
         if let Some(own) = own {
-            let category = self.labels.set().category_of(&own.label);
-            answer.overrule(&own.label, category.or(own.category));
+            own.overrule(&mut answer, self.labels.set());
         }
         Ok(Row {
             search_views: found.portrait.map_or(0, |portrait| portrait.new_views),

@@ -90,6 +90,16 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// The files that pass. Where the unsure ones are asked for, the most doubtful comes first.
+    pub fn apply<'a>(&'a self, all: &'a [Listed]) -> Vec<&'a Listed> {
+        let mut admits = self.test();
+        let mut files = Vec::from_iter(all.iter().filter(|file| admits(&file.verdict)));
+        if self.unsure {
+            files.sort_by(|a, b| a.verdict.score.total_cmp(&b.verdict.score));
+        }
+        files
+    }
+
     /// The test of a verdict. It remembers spellings, so keep it for a whole list.
     pub fn test<'a>(&'a self) -> impl FnMut(&'a Verdict) -> bool {
         let (mut label, mut category) = (spelled_as(&self.label), spelled_as(&self.category));

@@ -6,7 +6,7 @@ use std::{
 };
 
 use rusqlite::{OptionalExtension, params};
-use shapeclip::{LabelSet, ReadOptions};
+use shapeclip::{LabelSet, Prediction, ReadOptions};
 
 use crate::{
     Catalog, Error, ShapeId, Source,
@@ -39,6 +39,14 @@ impl OwnLabel {
             label => return Ok(label),
         };
         Err(shapeclip::Error::BadOption(problem).into())
+    }
+
+    /// Puts this label first in an answer that was given among `labels`.
+    pub fn overrule(self, answer: &mut Prediction, labels: &LabelSet) {
+        answer.overrule(
+            &self.label,
+            labels.category_of(&self.label).or(self.category),
+        );
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
-use shapeclip::{Classifier, Example, Options, PreparedLabels, ReadOptions, Teacher};
+use shapeclip::{
+    Classifier, Example, Mesh, Options, Prediction, PreparedLabels, ReadOptions, Teacher,
+};
 
-use crate::{Catalog, Entry, Error, Refusal, Row, Source, keeper::Keeper};
+use crate::{Catalog, Entry, Error, Refusal, Row, ShapeId, Source, keeper::Keeper};
 
 /// Gives each mesh of a collection its row.
 pub struct Tagger<'a> {
@@ -72,7 +74,7 @@ impl<'a> Tagger<'a> {
         }
         let row = match &self.keeper {
             Some(keeper) => keeper.row(source, &self.teacher),
-            None => self.classify(source).map_err(Error::from),
+            None => self.classify(source),
         };
         let Err(Error::Classify(error)) = row else {
             return row;
@@ -84,14 +86,27 @@ impl<'a> Tagger<'a> {
         Ok(Row::refused(source, refusal))
     }
 
-    fn classify(&self, source: &Source) -> Result<Row, shapeclip::Error> {
-        let start = Instant::now();
-        let (mesh, read_time) = (source.open(self.read)?, start.elapsed());
-        let mut prediction = self
+    /// The answer for a mesh that is no file. A catalog's labels count, but it gets no row there.
+    pub fn answer(&self, mesh: &Mesh) -> Result<Prediction, Error> {
+        let mut answer = self
             .classifier
-            .classify_with(&mesh, self.labels, self.options)?
-            .with_read_time(read_time);
-        self.teacher.teach(&mut prediction);
-        Ok(Row::answered(source, prediction, mesh.companions()))
+            .classify_with(mesh, self.labels, self.options)?;
+        let own = match &self.keeper {
+            Some(keeper) => keeper.catalog.own_label(ShapeId(mesh.fingerprint()))?,
+            None => None,
+        };
+        match own {
+            Some(own) => own.overrule(&mut answer, self.labels.set()),
+            None => self.teacher.teach(&mut answer),
+        }
+        Ok(answer)
+    }
+
+    fn classify(&self, source: &Source) -> Result<Row, Error> {
+        let start = Instant::now();
+        let mesh = source.open(self.read).map_err(shapeclip::Error::from)?;
+        let read_time = start.elapsed();
+        let answer = self.answer(&mesh)?.with_read_time(read_time);
+        Ok(Row::answered(source, answer, mesh.companions()))
     }
 }

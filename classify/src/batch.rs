@@ -2,11 +2,11 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    sync::{Mutex, mpsc},
+    sync::mpsc,
     thread,
 };
 
-use crate::lock;
+use parking_lot::Mutex;
 
 /// Results that may wait for one slow item before them, for each worker.
 const WINDOW_PER_WORKER: usize = 8;
@@ -22,7 +22,7 @@ pub(crate) fn run<Item: Send, Output: Send, Stop>(
     let (places, results) = mpsc::sync_channel(workers * WINDOW_PER_WORKER);
     let source = Mutex::new(Some((items, places)));
     let next = || {
-        let mut source = lock(&source);
+        let mut source = source.lock();
         // Taken out, so that the results end with the items, or with a panic among them.
         let (mut items, places) = source.take()?;
         let item = items.next()?;

@@ -1,18 +1,19 @@
 //! The one entrance that the library, the command line and the server share.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::{Arc, OnceLock},
     time::Instant,
 };
 
 use image::RgbImage;
+use parking_lot::Mutex;
 use serde::Serialize;
 use shapeclip_clip::TextCache;
-use shapeclip_render::Renderer;
+use shapeclip_render::{Renderer, ring_sheet};
 
 use crate::{
     AdapterInfo, Builder, Camera, Cancel, Device, Error, LabelSet, Mesh, Options, Prediction,
-    PreparedLabels, Preset, ViewStore, batch, lock,
+    PreparedLabels, Preset, Shot, Up, ViewStore, batch,
     method::Method,
     panel::Panel,
     pool::Pool,
@@ -63,6 +64,8 @@ pub struct Classifier {
     renderer: Mutex<Arc<Renderer>>,
     pool: Pool,
     store: Option<Arc<dyn ViewStore>>,
+    /// The labels of `general`, once they have been needed.
+    general: OnceLock<PreparedLabels>,
 }
 
 impl Classifier {
@@ -104,6 +107,7 @@ impl Classifier {
             },
             renderer: Mutex::new(Arc::new(renderer)),
             store: builder.store,
+            general: OnceLock::new(),
             panel,
         })
     }
@@ -123,7 +127,16 @@ impl Classifier {
 
     /// Reads labels with the model. New texts are cached on disk for later runs.
     pub fn prepare(&self, labels: &LabelSet) -> Result<PreparedLabels, Error> {
-        self.prepare_in(TextCache::Disk, labels, &Cancel::new())
+        self.prepare_with(labels, &Cancel::new())
+    }
+
+    /// Like [`Classifier::prepare`], and can be stopped.
+    pub fn prepare_with(
+        &self,
+        labels: &LabelSet,
+        cancel: &Cancel,
+    ) -> Result<PreparedLabels, Error> {
+        self.prepare_in(TextCache::Disk, labels, cancel)
     }
 
     /// Like [`Classifier::prepare`], for labels that come and go, such as a server's clients':
@@ -238,6 +251,37 @@ impl Classifier {
         self.info.threads + 1
     }
 
+    /// A picture of a shape, or with [`Options::views`] a sheet of a ring around it. With
+    /// [`Up::Auto`], the model finds the side from which it stands upright.
+    pub fn render(&self, mesh: &Mesh, shot: &Shot, options: &Options) -> Result<RgbImage, Error> {
+        shot.check()?;
+        options.check()?;
+        let usual = match options.up {
+            Up::Fixed(axis) => Camera::three_quarter(axis),
+            Up::Auto => {
+                let mut options = options.clone();
+                options.views = None;
+                self.survey(mesh, &options)?.best_camera()
+            }
+        };
+        let cameras = shot.cameras(usual, options.views);
+        let images = self.draw(mesh, &cameras, shot.size_px, options)?;
+        Ok(ring_sheet(&cameras, images))
+    }
+
+    /// The first look with everyday labels. It gives a shape's pose and its
+    /// [embedding](Prediction::embedding) apart from any question, as a catalog's search has it.
+    pub fn survey(&self, mesh: &Mesh, options: &Options) -> Result<Prediction, Error> {
+        let labels = match self.general.get() {
+            Some(labels) => labels,
+            None => {
+                let labels = self.prepare_with(&LabelSet::builtin("general")?, &options.cancel)?;
+                self.general.get_or_init(|| labels)
+            }
+        };
+        self.classify_with(mesh, labels, &options.for_embedding())
+    }
+
     /// A text as a unit vector, to compare with [`Prediction::embedding`]. Nothing is written to disk.
     ///
     /// ```
@@ -327,7 +371,7 @@ impl Classifier {
     }
 
     fn renderer(&self) -> Result<Arc<Renderer>, Error> {
-        let mut renderer = lock(&self.renderer);
+        let mut renderer = self.renderer.lock();
         if renderer.is_lost() {
             *renderer = Arc::new(Renderer::new()?);
         }

@@ -1,11 +1,12 @@
 //! Labels with their embeddings.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ndarray::Array2;
+use parking_lot::Mutex;
 use shapeclip_clip::TextCache;
 
-use crate::{Cancel, Error, LabelSet, judge::Judge, lock, texts::Row};
+use crate::{Cancel, Error, LabelSet, judge::Judge, texts::Row};
 
 /// One unit row a label; `None` where the model cannot read one of them.
 type FirstLayer = Option<Arc<Array2<f32>>>;
@@ -69,14 +70,14 @@ impl PreparedLabels {
     pub(crate) fn first_layer(&self, judge: &Judge, cancel: &Cancel) -> Result<FirstLayer, Error> {
         let id = judge.model.id();
         let known = || {
-            let layers = lock(&self.first_layers);
+            let layers = self.first_layers.lock();
             let found = layers.iter().find(|(model, _)| model == id);
             found.map(|(_, layer)| layer.clone())
         };
         if let Some(layer) = known() {
             return Ok(layer);
         }
-        let _reading = lock(&self.reading);
+        let _reading = self.reading.lock();
         if let Some(layer) = known() {
             return Ok(layer);
         }
@@ -86,7 +87,9 @@ impl PreparedLabels {
             judge.texts.release();
         }
         if !layer.as_ref().is_err_and(Error::is_stop) {
-            lock(&self.first_layers).push((id.to_owned(), layer.as_ref().ok().cloned()));
+            self.first_layers
+                .lock()
+                .push((id.to_owned(), layer.as_ref().ok().cloned()));
         }
         layer.map(Some)
     }

@@ -34,7 +34,9 @@ mod pool;
 mod prediction;
 mod preset;
 mod question;
+mod request;
 mod shipped;
+mod shot;
 mod step;
 mod store;
 mod teacher;
@@ -52,6 +54,7 @@ pub use options::{Options, Up};
 pub use picture::{is_picture, read_picture};
 pub use prediction::{AnswerSource, LaterLook, Prediction, Refinement, Score, Timings, View};
 pub use preset::Preset;
+pub use request::{Call, LabelSource, Request};
 pub use shapeclip_clip::Device;
 pub use shapeclip_mesh::{
     Bounds, EXTENSIONS, Error as MeshError, Format, Kind, Limits, Mesh, ReadOptions, Splat,
@@ -59,13 +62,7 @@ pub use shapeclip_mesh::{
 pub use shapeclip_models::{DEFAULT_MODEL, Progress};
 pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};
 pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Tilt, ring_sheet};
+pub use shot::Shot;
 pub use step::enable_step;
 pub use store::{StoreError, ViewKey, ViewStore};
 pub use teacher::{Example, Teacher};
-
-/// Everything kept under a lock here stays valid if its holder panics.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -107,6 +107,17 @@ impl Options {
         }
     }
 
+    /// The same, without the work that changes no embedding.
+    #[must_use]
+    pub fn for_embedding(&self) -> Self {
+        Self {
+            second_look: false,
+            refine: false,
+            images: false,
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn surface(&self) -> Surface {
         if self.clay {
             Surface::Clay

@@ -1,19 +1,14 @@
 //! The models of a classifier. All but the first are fetched and loaded when first needed.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, TryLockError},
-    thread,
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use parking_lot::{Mutex, MutexGuard};
 use shapeclip_clip::Model;
 use shapeclip_models::Store;
 
 use crate::{
     Builder, Cancel, Error, PreparedLabels, Progress,
     judge::Judge,
-    lock,
     preset::{Later, Looks},
 };
 
@@ -71,7 +66,9 @@ impl Panel {
             model: look.model,
             cause: cause.into(),
         })?;
-        lock(&self.others).insert(look.model, Some(Arc::clone(&judge)));
+        self.others
+            .lock()
+            .insert(look.model, Some(Arc::clone(&judge)));
         Ok(judge)
     }
 
@@ -86,22 +83,20 @@ impl Panel {
                 .load(look)
                 .inspect_err(|error| self.report_missed(look, error))
                 .ok();
-            lock(&self.others).insert(look.model, judge.clone());
+            self.others.lock().insert(look.model, judge.clone());
             judge
         }))
     }
 
     fn known(&self, look: &Later) -> Option<Option<Arc<Judge>>> {
-        lock(&self.others).get(look.model).cloned()
+        self.others.lock().get(look.model).cloned()
     }
 
     fn turn_to_load(&self, cancel: &Cancel) -> Result<MutexGuard<'_, ()>, Error> {
         loop {
             cancel.check()?;
-            match self.loading.try_lock() {
-                Ok(turn) => return Ok(turn),
-                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-                Err(TryLockError::WouldBlock) => thread::sleep(CANCEL_POLL),
+            if let Some(turn) = self.loading.try_lock_for(CANCEL_POLL) {
+                return Ok(turn);
             }
         }
     }

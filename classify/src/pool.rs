@@ -4,15 +4,13 @@
 //! alone gets one session on all the cores, which answers the soonest. Either way a run holds one
 //! view, so no embedding depends on another.
 
-use std::{
-    sync::{Condvar, Mutex, PoisonError},
-    time::Duration,
-};
+use std::time::Duration;
 
 use image::RgbImage;
+use parking_lot::{Condvar, Mutex};
 use shapeclip_clip::{ImageEncoder, ImageTower};
 
-use crate::{Cancel, Error, lock};
+use crate::{Cancel, Error};
 
 /// How often a waiting view looks at its token.
 const CANCEL_POLL: Duration = Duration::from_millis(50);
@@ -58,14 +56,15 @@ impl Pool {
     pub fn on_gpu(tower: &ImageTower) -> Result<Self, Error> {
         let session = tower.session(1)?;
         let pool = Self::on_cores(1);
-        lock(&pool.state)
+        pool.state
+            .lock()
             .idle
             .push((tower.id().to_owned(), 1, session));
         Ok(pool)
     }
 
     pub fn announce(&self) -> Demand<'_> {
-        lock(&self.state).demand += 1;
+        self.state.lock().demand += 1;
         Demand(self)
     }
 
@@ -86,7 +85,7 @@ impl Pool {
     }
 
     fn acquire<'a>(&'a self, tower: &'a ImageTower, cancel: &Cancel) -> Result<Cores<'a>, Error> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let ticket = state.next_ticket;
         state.next_ticket += 1;
         state.queue.push(ticket);
@@ -95,11 +94,7 @@ impl Pool {
             if go_on.is_err() || (state.queue[0] == ticket && state.busy_cores < self.cores) {
                 break go_on;
             }
-            state = self
-                .freed
-                .wait_timeout(state, CANCEL_POLL)
-                .unwrap_or_else(PoisonError::into_inner)
-                .0;
+            self.freed.wait_for(&mut state, CANCEL_POLL);
         };
         state.queue.retain(|&waiting| waiting != ticket);
         self.freed.notify_all();
@@ -123,13 +118,13 @@ impl Pool {
 
 impl Drop for Demand<'_> {
     fn drop(&mut self) {
-        lock(&self.0.state).demand -= 1;
+        self.0.state.lock().demand -= 1;
     }
 }
 
 impl Drop for Cores<'_> {
     fn drop(&mut self) {
-        let mut state = lock(&self.pool.state);
+        let mut state = self.pool.state.lock();
         state.busy_cores -= self.count;
         state.idle.extend(
             self.session

@@ -4,10 +4,11 @@ use std::{
     fmt::Display,
     io::{self, Write},
     path::Path,
-    sync::{LazyLock, Mutex, PoisonError},
+    sync::LazyLock,
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 use shapeclip::Progress;
 
 /// Bars are drawn only on a terminal.
@@ -89,7 +90,7 @@ fn styled(total: u64, template: &str) -> ProgressBar {
 pub fn report(event: Progress) {
     static CURRENT: Mutex<Option<(String, ProgressBar)>> = Mutex::new(None);
     let advance = |what: String, done: u64, total: u64, template: &str| {
-        let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = CURRENT.lock();
         let (what, bar) = current
             .take()
             .filter(|(shown, _)| *shown == what)

@@ -1,8 +1,10 @@
-//! The line that `--json` prints for a file.
+//! The lines that `--json` prints for a file.
 
 use serde::Serialize;
 use shapeclip::Prediction;
+use shapeclip_catalog::{Listed, Verdict};
 
+/// One file's answer or refusal.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Record<'a> {
     file: &'a str,
@@ -34,6 +36,26 @@ impl<'a> Record<'a> {
             file,
             prediction: None,
             error: Some(Refusal { code, message }),
+        }
+    }
+}
+
+/// One file of a catalog.
+#[derive(Debug, Serialize)]
+pub struct ListLine<'a> {
+    file: String,
+    #[serde(flatten)]
+    verdict: &'a Verdict,
+    id: String,
+}
+
+impl<'a> ListLine<'a> {
+    /// `file`, the fields of its verdict, and its shape's `id`.
+    pub fn of(listed: &'a Listed) -> Self {
+        Self {
+            file: listed.file.to_string(),
+            verdict: &listed.verdict,
+            id: listed.shape.to_string(),
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Mutex;
 
 use ort::session::builder::SessionBuilder;
+use parking_lot::Mutex;
 
 use crate::runtime::Runtime;
-use crate::{Error, Progress, Result, lock};
+use crate::{Error, Progress, Result};
 
 const WEBGPU_PROVIDER: &str = "WebGpuExecutionProvider";
 
@@ -39,7 +39,7 @@ impl Device {
     pub(crate) fn prepare(self, runtime: &Runtime, progress: &dyn Fn(Progress)) -> Result<()> {
         static HAS_WEBGPU: Mutex<bool> = Mutex::new(false);
         if self == Self::WebGpu {
-            let mut is_registered = lock(&HAS_WEBGPU);
+            let mut is_registered = HAS_WEBGPU.lock();
             if !*is_registered {
                 let plugin = shapeclip_models::find_webgpu_plugin(progress)?;
                 let registered = runtime.environment.register_ep_library("webgpu", plugin);

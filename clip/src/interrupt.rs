@@ -1,9 +1,10 @@
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ort::session::RunOptions;
+use parking_lot::Mutex;
 
-use crate::{Error, Result, lock};
+use crate::{Error, Result};
 
 /// Stops work from another thread. Clones share one state, and a trigger lasts for good.
 #[derive(Clone, Default)]
@@ -25,7 +26,7 @@ impl Interrupt {
     /// Ends the runs in flight after their current operator. They, and all later ones, fail with
     /// [`Error::Interrupted`].
     pub fn trigger(&self) {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         state.triggered = true;
         if let Some(options) = &state.options {
             // This only sets a flag. Should it fail, the runs in flight finish by themselves.
@@ -35,7 +36,7 @@ impl Interrupt {
 
     /// Whether [`trigger`](Self::trigger) has been called.
     pub fn is_triggered(&self) -> bool {
-        lock(&self.0).triggered
+        self.0.lock().triggered
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -47,7 +48,7 @@ impl Interrupt {
     }
 
     pub(crate) fn run_options(&self) -> Result<Arc<RunOptions>> {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         if state.triggered {
             return Err(Error::Interrupted);
         }

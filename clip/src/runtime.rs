@@ -2,12 +2,13 @@
 
 use std::ffi::CStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use ort::environment::Environment;
 use ort::logging::LogLevel;
+use parking_lot::Mutex;
 
-use crate::{Error, Progress, Result, lock};
+use crate::{Error, Progress, Result};
 
 const TELEMETRY_SWITCH: &str = "ORT_DISABLE_TELEMETRY";
 
@@ -38,7 +39,7 @@ pub fn runtime_info(progress: &dyn Fn(Progress)) -> Result<RuntimeInfo> {
 pub(crate) fn runtime(progress: &dyn Fn(Progress)) -> Result<&'static Runtime> {
     static RUNTIME: OnceLock<Runtime> = OnceLock::new();
     static LOADING: Mutex<()> = Mutex::new(());
-    let _loading = lock(&LOADING);
+    let _loading = LOADING.lock();
     if let Some(runtime) = RUNTIME.get() {
         return Ok(runtime);
     }

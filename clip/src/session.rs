@@ -1,16 +1,17 @@
 //! One loaded tower, whether it was written here or exported by other tools.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ort::session::builder::GraphOptimizationLevel;
 use ort::session::{Session, SessionInputValue};
 use ort::value::{Outlet, TensorElementType};
+use parking_lot::Mutex;
 use shapeclip_models::Family;
 
 use crate::runtime::Runtime;
 use crate::shared_weights::SharedWeights;
-use crate::{Device, Error, Interrupt, Model, Result, lock};
+use crate::{Device, Error, Interrupt, Model, Result};
 
 pub(crate) type Inputs = Vec<(&'static str, SessionInputValue<'static>)>;
 
@@ -45,7 +46,7 @@ impl Setup {
     fn open(&self, runtime: &Runtime, path: &Path) -> ort::Result<Session> {
         // ONNX Runtime adds our operator's domain to a global list, and fails if two loads race.
         static LOADING: Mutex<()> = Mutex::new(());
-        let _loading = lock(&LOADING);
+        let _loading = LOADING.lock();
         let builder = Session::builder(&runtime.environment)?
             .with_optimization_level(GraphOptimizationLevel::Level2)?
             .with_intra_threads(self.threads.max(1))?

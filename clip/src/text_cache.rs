@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-
-use crate::lock;
 
 /// At most twice this many embeddings are in memory: 25 MB at 768 numbers each.
 const GENERATION_SIZE: usize = 4096;
@@ -53,7 +51,7 @@ impl Embeddings {
     pub(crate) fn get(&self, text: &str, cache: TextCache) -> Option<Vec<f32>> {
         let key = Sha256::digest(text).into();
         let remembered = {
-            let memory = lock(&self.memory);
+            let memory = self.memory.lock();
             memory
                 .recent
                 .get(&key)
@@ -91,7 +89,7 @@ impl Embeddings {
             bytes.extend(checksum(&key, &bytes));
             entry.on_disk = shapeclip_models::write_atomically(&self.path(&key), &bytes).is_ok();
         }
-        let mut memory = lock(&self.memory);
+        let mut memory = self.memory.lock();
         if memory.recent.len() >= GENERATION_SIZE && !memory.recent.contains_key(&key) {
             memory.older = std::mem::take(&mut memory.recent);
         }
@@ -139,7 +137,7 @@ mod tests {
             assert_eq!(cache.get("in use", TextCache::MemoryOnly), Some(vec![-1.0]));
         }
         assert_eq!(cache.get("0", TextCache::MemoryOnly), None);
-        let memory = lock(&cache.memory);
+        let memory = cache.memory.lock();
         assert!(memory.recent.len() + memory.older.len() <= 2 * GENERATION_SIZE);
     }
 }

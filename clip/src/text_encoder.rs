@@ -1,16 +1,17 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ndarray::{Array2, aview1};
 use ort::value::{Tensor, TensorElementType};
 use parking_lot::FairMutex;
+use parking_lot::Mutex;
 use shapeclip_models::Family;
 
 use crate::runtime::runtime;
 use crate::session::{Interface, Setup, TowerSession};
 use crate::text_cache::Embeddings;
 use crate::tokenizer::{Tokenizer, clean};
-use crate::{Error, Interrupt, Model, Progress, Result, TextCache, lock};
+use crate::{Error, Interrupt, Model, Progress, Result, TextCache};
 
 const INTERFACE: Interface = Interface {
     inputs: &[
@@ -125,11 +126,11 @@ impl TextEncoder {
     /// Frees the tower and the tokenizer. The next text that is not cached loads them again.
     pub fn release(&self) {
         *self.tower.lock() = None;
-        *lock(&self.tokenizer) = None;
+        *self.tokenizer.lock() = None;
     }
 
     fn tokenizer(&self) -> Result<Arc<Tokenizer>> {
-        let mut slot = lock(&self.tokenizer);
+        let mut slot = self.tokenizer.lock();
         let tokenizer = match slot.take() {
             Some(tokenizer) => tokenizer,
             None => Arc::new(Tokenizer::load(self.model.text_input())?),

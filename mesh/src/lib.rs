@@ -18,6 +18,7 @@ mod error;
 mod formats;
 mod geometry;
 mod limits;
+mod memory;
 mod mesh;
 mod meter;
 mod options;

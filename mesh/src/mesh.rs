@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use image::RgbaImage;
 
 use crate::cloud::Cloud;
-use crate::context::Context;
 use crate::error::Error;
 use crate::formats::Format;
-use crate::geometry::{self, Draft};
+use crate::geometry;
 use crate::options::ReadOptions;
 
 /// A triangle mesh that has passed the shared check: its indices are in range, its numbers finite,
@@ -117,11 +116,7 @@ impl Mesh {
 
     /// Checks a mesh that is already in memory. Its format is [`Format::Memory`].
     pub fn from_triangles(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Self, Error> {
-        let mut draft = Draft::new(Format::Memory);
-        draft.surface.positions = positions.to_vec();
-        draft.surface.triangles = triangles.to_vec();
-        let options = ReadOptions::default();
-        geometry::check(draft, &options, &mut Context::new(&options))
+        ReadOptions::default().triangles(positions, triangles, None)
     }
 
     /// Vertices or points in the file's own axes, centred and scaled so that the main body fits the

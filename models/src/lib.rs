@@ -29,7 +29,7 @@ pub use manage::{CachedModel, FileCheck, FileState};
 pub use model::Model;
 pub use progress::Progress;
 pub use runtime::{
-    RUNTIME_VERSION, StepKernelPaths, find_runtime, find_webgpu_plugin, runtime_advice,
+    Installed, RUNTIME_VERSION, StepKernelPaths, find_runtime, find_webgpu_plugin, runtime_advice,
 };
 pub use store::Store;
 pub use tuned::{DEFAULT_MODEL, Thresholds, Tuning};

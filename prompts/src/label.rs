@@ -3,7 +3,7 @@
 use crate::{Error, words};
 
 /// One class that a shape can be given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Label {
     pub(crate) name: String,
@@ -24,7 +24,7 @@ pub struct Label {
 }
 
 /// A caption that sets its label apart from some rivals.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Distinction {
     pub rival_keys: Vec<String>,
     pub text: String,

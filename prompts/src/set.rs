@@ -7,7 +7,7 @@ use crate::look_up::{self, Draft, Known};
 use crate::{Error, Label, builtin, file, language, template, toml_file, words};
 
 /// The labels to choose from, with the texts of both prompt layers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LabelSet {
     labels: Vec<Label>,

@@ -5,15 +5,15 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Condvar, Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
 };
 
 use actix_web::web;
+use parking_lot::{Condvar, Mutex};
 use shapeclip::{Axis, LabelSet, Mesh, Options, Up};
 
-use crate::{error::ApiError, lock, page::CHAIR, service::Service};
+use crate::{error::ApiError, page::CHAIR, service::Service};
 
 const CHECK_EVERY: Duration = Duration::from_secs(30);
 const RECHECK_EVERY: Duration = Duration::from_secs(2);
@@ -46,7 +46,7 @@ impl Default for Health {
 
 impl Health {
     pub fn status(&self, now: Instant) -> Result<(), ApiError> {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         let is_stuck = now.saturating_duration_since(state.last_success) > STUCK_AFTER;
         let stuck = is_stuck.then(|| "no shape has been finished for minutes".to_owned());
         state
@@ -57,20 +57,19 @@ impl Health {
     }
 
     pub fn succeeded(&self) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         (state.last_success, state.failure) = (Instant::now(), None);
     }
 
     pub fn check_soon(&self) {
-        lock(&self.state).in_doubt = true;
+        self.state.lock().in_doubt = true;
         self.wake.notify_all();
     }
 
     fn wait_until_due(&self) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         while !std::mem::take(&mut state.in_doubt) && state.last_success.elapsed() < CHECK_EVERY {
-            let waited = self.wake.wait_timeout(state, RECHECK_EVERY);
-            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+            self.wake.wait_for(&mut state, RECHECK_EVERY);
         }
     }
 
@@ -82,7 +81,7 @@ impl Health {
         match &result {
             Ok(()) => self.succeeded(),
             Err(cause) => {
-                let mut state = lock(&self.state);
+                let mut state = self.state.lock();
                 (state.failure, state.in_doubt) = (Some(cause.clone()), true);
             }
         }

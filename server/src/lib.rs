@@ -80,10 +80,3 @@ pub fn serve(classifier: Classifier, config: Config) -> Result<(), StartError> {
         server.run().await.map_err(StartError::Run)
     })
 }
-
-/// Everything kept under a lock here stays valid if its holder panics.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
-}

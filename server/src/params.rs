@@ -1,6 +1,6 @@
 //! The options that several routes share. Their names are those of the command line's flags.
 
-use shapeclip::{LabelSet, Options, ReadOptions, Up};
+use shapeclip::{LabelSet, LabelSource, Request, Up};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{Config, error::ApiError, fields::Fields};
@@ -37,18 +37,12 @@ impl ShapeParams {
         })
     }
 
-    pub fn read_options(&self) -> ReadOptions {
-        let options = ReadOptions::default().draw_everything(self.draw_everything == Some(true));
-        self.member.iter().fold(options, ReadOptions::member)
-    }
-
-    pub fn options(&self) -> Result<Options, ApiError> {
-        let mut options = Options::default();
-        options.up = self.up.unwrap_or_default();
-        options.views = self.views;
-        options.clay = self.clay.unwrap_or_default();
-        options.check()?;
-        Ok(options)
+    /// It has no root, so no file is ever opened.
+    pub fn request(&self) -> Request {
+        let mut request = Request::default();
+        (request.up, request.views, request.clay) = (self.up, self.views, self.clay);
+        (request.member, request.draw_everything) = (self.member.clone(), self.draw_everything);
+        request
     }
 }
 
@@ -104,34 +98,19 @@ impl LabelParams {
     /// `label_set` only ever names a set that the server has, never a file.
     pub fn set(&self, config: &Config) -> Result<LabelSet, ApiError> {
         self.check(config)?;
-        let set = match &self.labels {
-            Some(names) if self.lookup == Some(false) => LabelSet::from_names_without_lookup(names),
-            Some(names) => LabelSet::from_names(names),
-            None => {
-                let mut own = config.label_sets.iter();
-                let own = own.find(|(name, _)| name.eq_ignore_ascii_case(self.set_name()));
-                own.map_or_else(
-                    || LabelSet::builtin(self.set_name()),
-                    |(_, set)| Ok(set.clone()),
-                )
-            }
+        let named = |name: &String| {
+            let mut own = config.label_sets.iter();
+            let own = own.find(|(own, _)| own.eq_ignore_ascii_case(name));
+            own.map_or_else(|| LabelSet::builtin(name), |(_, set)| Ok(set.clone()))
         };
-        let set = match &self.language {
-            Some(code) => set.and_then(|set| set.with_language(code)),
-            None => set,
-        };
-        let set = match &self.add_labels {
-            Some(names) if self.lookup == Some(false) => {
-                set.and_then(|set| set.with_added_without_lookup(names))
-            }
-            Some(names) => set.and_then(|set| set.with_added(names)),
-            None => set,
-        };
-        let set = match &self.template {
-            Some(templates) => set.and_then(|set| set.with_templates(templates)),
-            None => set,
-        };
-        Ok(set.map_err(shapeclip::Error::from)?)
+        let set = self.label_set.as_ref().map(named).transpose();
+        let mut request = Request::default();
+        request.label_set = set.map_err(shapeclip::Error::from)?.map(LabelSource::Set);
+        request.labels.clone_from(&self.labels);
+        request.add_labels = self.add_labels.clone().unwrap_or_default();
+        request.templates = self.template.clone().unwrap_or_default();
+        (request.language, request.lookup) = (self.language.clone(), self.lookup);
+        Ok(request.labels()?)
     }
 
     fn check(&self, config: &Config) -> Result<(), ApiError> {
@@ -141,11 +120,7 @@ impl LabelParams {
             .map(|name| name.trim().chars().count())
             .max()
             .unwrap_or(0);
-        if self.labels.is_some() && self.label_set.is_some() {
-            Err(ApiError::BadOption(
-                "give `labels` or `label_set`, not both".into(),
-            ))
-        } else if names.len() > config.max_labels {
+        if names.len() > config.max_labels {
             Err(ApiError::TooManyLabels(names.len(), config.max_labels))
         } else if longest > config.max_label_chars {
             Err(ApiError::LabelTooLong(longest, config.max_label_chars))

@@ -1,8 +1,10 @@
 //! Bounds the requests under way, and the bytes of their bodies.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use crate::{Config, error::ApiError, lock};
+use parking_lot::Mutex;
+
+use crate::{Config, error::ApiError};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Load {
@@ -33,7 +35,7 @@ impl Queue {
     }
 
     pub fn load(&self) -> Load {
-        *lock(&self.load)
+        *self.load.lock()
     }
 
     /// Fails if a request with a body of `stated_bytes` would not fit now. The ticket holds no room
@@ -51,7 +53,7 @@ impl Queue {
 impl Ticket {
     /// Takes room for `bytes` more, which have come, and the first time for the request itself.
     pub fn add(&mut self, bytes: usize) -> Result<(), ApiError> {
-        let mut load = lock(&self.queue.load);
+        let mut load = self.queue.load.lock();
         *load = self.grown(*load, bytes)?;
         self.held.requests = 1;
         self.held.bytes += bytes;
@@ -77,7 +79,7 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let mut load = lock(&self.queue.load);
+        let mut load = self.queue.load.lock();
         load.requests -= self.held.requests;
         load.bytes -= self.held.bytes;
     }

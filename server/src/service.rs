@@ -1,16 +1,14 @@
 //! What all requests share.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::{collections::HashMap, sync::Arc};
 
+use parking_lot::Mutex;
 use shapeclip::{Cancel, Classifier, Mesh, Prediction, PreparedLabels, Teacher};
 use shapeclip_catalog::ShapeId;
 use tokio::sync::Semaphore;
 
 use crate::{
-    Config, StartError, error::ApiError, health::Health, library::Library, lock, metrics::Metrics,
+    Config, StartError, error::ApiError, health::Health, library::Library, metrics::Metrics,
     params::LabelParams, queue::Queue,
 };
 
@@ -54,7 +52,9 @@ impl Service {
             let labels = self.classifier.prepare(set);
             let labels = labels
                 .map_err(|error| StartError::BadConfig(format!("label set {name}: {error}")))?;
-            lock(&self.named_sets).insert(name.clone(), Arc::new(labels));
+            self.named_sets
+                .lock()
+                .insert(name.clone(), Arc::new(labels));
         }
         Ok(())
     }
@@ -70,8 +70,7 @@ impl Service {
         if let Some(catalog) = catalog
             && let Some(own) = catalog.own_label(ShapeId(mesh.fingerprint()))?
         {
-            let category = labels.set().category_of(&own.label).or(own.category);
-            answer.overrule(&own.label, category);
+            own.overrule(answer, labels.set());
             return Ok(());
         }
         let mut examples = self.config.examples.clone();
@@ -89,12 +88,14 @@ impl Service {
         cancel: &Cancel,
     ) -> Result<Arc<PreparedLabels>, ApiError> {
         let name = params.named_set(&self.config);
-        if let Some(known) = name.and_then(|name| lock(&self.named_sets).get(name).cloned()) {
+        if let Some(known) = name.and_then(|name| self.named_sets.lock().get(name).cloned()) {
             return Ok(known);
         }
         let set = params.set(&self.config)?;
         let labels = Arc::new(self.classifier.prepare_in_memory(&set, cancel)?);
-        lock(&self.named_sets).extend(name.map(|name| (name.to_owned(), Arc::clone(&labels))));
+        self.named_sets
+            .lock()
+            .extend(name.map(|name| (name.to_owned(), Arc::clone(&labels))));
         Ok(labels)
     }
 }

@@ -1,20 +1,19 @@
 //! Runs a request's work off the async threads, for as long as somebody waits for it.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use actix_web::{rt, web};
+use parking_lot::Mutex;
 use shapeclip::{Cancel, Mesh, Options, Prediction, PreparedLabels, ReadOptions};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::timeout_at,
 };
 
-use crate::{
-    bundle::Input, error::ApiError, lock, params::LabelParams, queue::Ticket, service::Service,
-};
+use crate::{bundle::Input, error::ApiError, params::LabelParams, queue::Ticket, service::Service};
 
 /// The work of one request. Dropping it, as actix does when the client leaves, cancels it.
 pub(crate) struct Job {
@@ -143,7 +142,7 @@ impl Job {
             .limits(self.service.config.mesh_limits.clone())
             .stop_when(move || cancel.check().is_err())
             .allow_large_when(move || {
-                let mut held = lock(&held);
+                let mut held = held.lock();
                 *held = held
                     .take()
                     .or_else(|| Arc::clone(&large_place).try_acquire_owned().ok());
@@ -170,14 +169,19 @@ impl Drop for Job {
 
 impl Shape<'_> {
     pub fn classify(&self, labels: &PreparedLabels) -> Result<Prediction, ApiError> {
-        let found = self
-            .service
-            .classifier
-            .classify_with(&self.mesh, labels, &self.options)?;
+        let classifier = &self.service.classifier;
+        Ok(self.counted(classifier.classify_with(&self.mesh, labels, &self.options)?))
+    }
+
+    pub fn survey(&self) -> Result<Prediction, ApiError> {
+        Ok(self.counted(self.service.classifier.survey(&self.mesh, &self.options)?))
+    }
+
+    fn counted(&self, found: Prediction) -> Prediction {
         let found = found.with_read_time(self.read_time);
         self.service.metrics.shape(&found);
         self.service.health.succeeded();
-        Ok(found)
+        found
     }
 }
 

@@ -1,12 +1,12 @@
 //! The labels to choose from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shapeclip::{Classifier, LabelSet, PreparedLabels};
+use shapeclip::{Classifier, LabelSet, LabelSource, PreparedLabels, Request};
 use shapeclip_catalog::OutputGuard;
 
-use super::usage;
+use super::{request, usage};
 
 pub fn prepare(classifier: &Classifier, labels: &LabelSet) -> Result<PreparedLabels> {
     classifier.prepare(labels).map_err(|error| match error {
@@ -44,71 +44,38 @@ pub struct LabelArgs {
 }
 
 impl LabelArgs {
+    pub fn fill(&self, request: &mut Request) {
+        request.labels = (!self.labels.is_empty()).then(|| self.labels.clone());
+        request.label_set = self.label_set.clone().map(LabelSource::NameOrFile);
+        request.add_labels.clone_from(&self.add_labels);
+        request.language.clone_from(&self.language);
+        request.templates.clone_from(&self.template);
+        request.lookup = Some(!self.no_lookup);
+    }
+
     /// The labels that were asked for, if any were.
     pub fn given(&self) -> Result<Option<LabelSet>> {
-        match &self.label_set {
-            Some(name) => self
-                .completed(open_label_set(name, self.no_lookup)?)
-                .map(Some),
-            None if self.labels.is_empty() => Ok(None),
-            None => self.named(&self.labels).map(Some),
-        }
+        let request = request(|request| self.fill(request));
+        let is_given = request.labels.is_some() || request.label_set.is_some();
+        let labels = is_given.then(|| request.labels());
+        labels.transpose().map_err(usage)
+    }
+
+    /// These words, where no labels were given.
+    pub fn named(&self, names: &[String]) -> Result<LabelSet> {
+        let mut request = request(|request| self.fill(request));
+        request.labels = Some(names.to_vec());
+        request.labels().map_err(usage)
     }
 
     /// Fails if an output is the label file.
     pub fn spare(&self, guard: &OutputGuard) -> Result<()> {
         Ok(guard.spare(&self.label_set, "the label file")?)
     }
-
-    pub fn or_general(&self) -> Result<LabelSet> {
-        self.given()?
-            .map_or_else(|| self.completed(LabelSet::builtin("general")?), Ok)
-    }
-
-    pub fn named(&self, names: &[String]) -> Result<LabelSet> {
-        let set = if self.no_lookup {
-            LabelSet::from_names_without_lookup(names)
-        } else {
-            LabelSet::from_names(names)
-        };
-        self.completed(set.map_err(usage)?)
-    }
-
-    fn completed(&self, mut set: LabelSet) -> Result<LabelSet> {
-        if let Some(code) = &self.language {
-            set = set.with_language(code).map_err(usage)?;
-        }
-        if !self.add_labels.is_empty() {
-            let added = match self.no_lookup {
-                true => set.with_added_without_lookup(&self.add_labels),
-                false => set.with_added(&self.add_labels),
-            };
-            set = added.map_err(usage)?;
-        }
-        if !self.template.is_empty() {
-            set = set.with_templates(&self.template).map_err(usage)?;
-        }
-        Ok(set)
-    }
 }
 
-/// A built-in name wins over a file of that name, which `./general` still reaches.
-pub fn open_label_set(name: &std::path::Path, bare: bool) -> Result<LabelSet> {
-    let built_in = LabelSet::builtin_names();
-    let set = match built_in
-        .iter()
-        .find(|known| name.as_os_str().eq_ignore_ascii_case(known))
-    {
-        Some(known) => LabelSet::builtin(known),
-        None if !name.exists() => {
-            return Err(usage(format_args!(
-                "{} is neither a label file nor a built-in set ({})",
-                name.display(),
-                built_in.join(", ")
-            )));
-        }
-        None if bare => LabelSet::open_without_lookup(name),
-        None => LabelSet::open(name),
-    };
-    set.map_err(usage)
+pub fn open_label_set(name: &Path) -> Result<LabelSet> {
+    let source = LabelSource::NameOrFile(name.to_owned());
+    let request = request(|request| request.label_set = Some(source));
+    request.labels().map_err(usage)
 }

@@ -8,13 +8,22 @@ mod views;
 
 use std::fmt;
 
+use shapeclip::Request;
+
 pub use self::{
     examples::{ExampleArgs, embed_examples},
     labels::{LabelArgs, open_label_set, prepare},
     model::{ModelArgs, build},
-    read::{LimitArgs, ReadArgs, narrow_to_member},
+    read::{LimitArgs, ReadArgs},
     views::{LookArgs, MethodArgs},
 };
+
+/// The request that some groups of flags make.
+pub fn request(fill: impl FnOnce(&mut Request)) -> Request {
+    let mut request = Request::default();
+    fill(&mut request);
+    request
+}
 
 /// An error that ends the program with status 2.
 #[derive(Debug)]

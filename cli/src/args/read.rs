@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use shapeclip::{Limits, ReadOptions};
-use shapeclip_catalog::Entry;
+use shapeclip::{Limits, ReadOptions, Request};
+
+use super::request;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -23,13 +24,14 @@ pub struct ReadArgs {
 
 impl ReadArgs {
     /// Without the member, which belongs to a source.
+    pub fn fill(&self, request: &mut Request) {
+        request.root.clone_from(&self.root);
+        request.draw_everything = Some(self.draw_everything);
+        request.limits = self.limits.limits();
+    }
+
     pub fn options(&self) -> ReadOptions {
-        self.root.iter().fold(
-            ReadOptions::default()
-                .limits(self.limits.limits())
-                .draw_everything(self.draw_everything),
-            ReadOptions::root,
-        )
+        request(|request| self.fill(request)).read_options()
     }
 
     pub fn open(&self, path: &std::path::Path) -> Result<shapeclip::Mesh, shapeclip::MeshError> {
@@ -77,15 +79,5 @@ impl LimitArgs {
         limits.max_step_seconds = self.max_step_seconds;
         limits.max_step_memory_bytes = self.max_step_memory_bytes;
         limits
-    }
-}
-
-/// Where a member is named, each file of a walk keeps one entry: that member's.
-pub fn narrow_to_member(entries: &mut Vec<Entry>, member: Option<&str>) {
-    if let Some(member) = member {
-        entries.dedup_by(|a, b| a.source.path == b.source.path);
-        for entry in entries {
-            entry.source.member = Some(member.to_owned());
-        }
     }
 }

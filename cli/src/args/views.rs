@@ -1,9 +1,9 @@
 //! How a shape is looked at.
 
 use anyhow::Result;
-use shapeclip::{Options, Up};
+use shapeclip::{Options, Request, Up};
 
-use super::usage;
+use super::{request, usage};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Views")]
@@ -26,13 +26,14 @@ pub struct LookArgs {
 }
 
 impl LookArgs {
+    fn fill(&self, request: &mut Request) {
+        (request.up, request.views, request.clay) = (Some(self.up), self.views, Some(self.clay));
+    }
+
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options::default();
-        options.up = self.up;
-        options.views = self.views;
-        options.clay = self.clay;
-        options.check().map_err(usage)?;
-        Ok(options)
+        request(|request| self.fill(request))
+            .options()
+            .map_err(usage)
     }
 }
 
@@ -49,10 +50,14 @@ pub struct MethodArgs {
 }
 
 impl MethodArgs {
+    pub fn fill(&self, request: &mut Request) {
+        self.look.fill(request);
+        (request.select, request.refine) = (Some(!self.no_select), Some(!self.no_refine));
+    }
+
     pub fn options(&self) -> Result<Options> {
-        let mut options = self.look.options()?;
-        options.select = !self.no_select;
-        options.refine = !self.no_refine;
-        Ok(options)
+        request(|request| self.fill(request))
+            .options()
+            .map_err(usage)
     }
 }

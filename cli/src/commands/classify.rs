@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use shapeclip::ReadOptions;
+use shapeclip::{Call, ReadOptions};
 use shapeclip_catalog::{
     Catalog, Entry, OutputGuard, Shard, Summary, Tagger, path_from_bytes, walk,
 };
@@ -68,10 +68,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Done> {
-    let labels = args.labels.or_general()?;
-    let mut options = args.method.options()?;
-    options.images = args.sheet.is_some();
-    let read = args.read.options();
+    let request = args::request(|request| {
+        args.labels.fill(request);
+        args.method.fill(request);
+        args.read.fill(request);
+        request.images = Some(args.sheet.is_some());
+    });
+    let Call {
+        labels,
+        options,
+        read,
+        ..
+    } = request.call().map_err(usage)?;
     let from_stdin = args.paths.iter().any(|path| path == Path::new("-"));
     if from_stdin && args.paths.len() > 1 {
         return Err(usage("give either paths or `-`, not both"));
@@ -180,7 +188,7 @@ fn guard(args: &Args, listed: &[Entry], from_stdin: bool) -> Result<OutputGuard>
 }
 
 fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
-    let mut found = walk(paths, args.shard.unwrap_or_default(), read);
+    let found = walk(paths, args.shard.unwrap_or_default(), read);
     for link in &found.loops {
         console::note(format_args!(
             "warning: {} leads back to a folder above it, and was not followed",
@@ -193,8 +201,7 @@ fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
             found.other_files
         ));
     }
-    args::narrow_to_member(&mut found.entries, args.read.member.as_deref());
-    found.entries
+    found.narrowed_to(args.read.member.as_deref())
 }
 
 /// Each path is taken as it comes, so another program can hold a dialogue with one process.

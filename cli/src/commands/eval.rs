@@ -1,4 +1,5 @@
 use std::{
+    ffi::OsString,
     fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -78,7 +79,7 @@ pub struct Args {
     read: ReadArgs,
 }
 
-pub fn run(args: &Args) -> Result<Done> {
+pub fn run(args: &Args, typed: &[OsString]) -> Result<Done> {
     let options = args.method.options()?;
     if args.read.member.is_some() {
         return Err(usage(
@@ -155,7 +156,7 @@ pub fn run(args: &Args) -> Result<Done> {
     let mut summary = evaluation.summary(
         &outcomes,
         &selection,
-        command_line(),
+        command_line(typed),
         start.elapsed().as_secs_f64(),
     );
     summary.against = earlier.map(|earlier| earlier.compare(&dataset, &outcomes));
@@ -196,9 +197,9 @@ fn open_store() -> Result<Catalog> {
 }
 
 /// Quoted for a POSIX shell.
-fn command_line() -> String {
-    let arguments: Vec<String> = std::env::args_os()
-        .skip(1)
+fn command_line(typed: &[OsString]) -> String {
+    let arguments: Vec<String> = typed
+        .iter()
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
     let words = std::iter::once("shapeclip").chain(arguments.iter().map(String::as_str));

@@ -93,8 +93,8 @@ pub fn run(args: &Args) -> Result<Done> {
                 ))?;
             }
         }
-        Action::Show { set, labels } => show(&open_label_set(set, false)?, labels)?,
-        Action::Export { set, output } => export(&open_label_set(set, false)?, output.as_deref())?,
+        Action::Show { set, labels } => show(&open_label_set(set)?, labels)?,
+        Action::Export { set, output } => export(&open_label_set(set)?, output.as_deref())?,
         Action::Describe(args) => write_descriptions(args)?,
     }
     Ok(Done::Fully)

@@ -4,7 +4,6 @@ use std::{
 };
 
 use anyhow::Result;
-use serde::Serialize;
 use shapeclip::AnswerSource;
 use shapeclip_catalog::{
     Catalog, Filter, Linked, Listed, Output, OutputGuard, Verdict, link_into, write_list,
@@ -14,6 +13,7 @@ use super::Done;
 use crate::{
     console::{self, cannot_write, printable},
     outputs::spare_collection,
+    record::ListLine,
 };
 
 /// A longer label pushes only its own line out.
@@ -54,14 +54,6 @@ pub struct Args {
     link_into: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    file: String,
-    #[serde(flatten)]
-    verdict: &'a Verdict,
-    id: String,
-}
-
 pub fn run(args: &Args) -> Result<Done> {
     let guard = OutputGuard::new(&args.csv)?;
     guard.spare_catalog(&args.catalog)?;
@@ -71,11 +63,7 @@ pub fn run(args: &Args) -> Result<Done> {
     (filter.label, filter.category) = (args.label.clone(), args.category.clone());
     (filter.unsure, filter.source) = (args.unsure, args.source);
     let all = catalog.list()?;
-    let mut admits = filter.test();
-    let mut files = Vec::from_iter(all.iter().filter(|file| admits(&file.verdict)));
-    if args.unsure {
-        files.sort_by(|a, b| a.verdict.score.total_cmp(&b.verdict.score));
-    }
+    let files = filter.apply(&all);
 
     if let Some(path) = &args.csv {
         let mut output = Output::open(path).map_err(cannot_write(path))?;
@@ -97,19 +85,8 @@ pub fn run(args: &Args) -> Result<Done> {
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        for Listed {
-            file,
-            shape,
-            verdict,
-            ..
-        } in &files
-        {
-            let (file, id) = (file.to_string(), shape.to_string());
-            writeln!(
-                out,
-                "{}",
-                serde_json::to_string(&Line { file, verdict, id })?
-            )?;
+        for file in &files {
+            writeln!(out, "{}", serde_json::to_string(&ListLine::of(file))?)?;
         }
     } else if args.csv.is_none() && args.link_into.is_none() {
         print_table(&files, &mut out)?;

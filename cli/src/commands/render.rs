@@ -1,7 +1,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
-use shapeclip::{Camera, Up, UpHints};
+use shapeclip::{Camera, Shot, Up, UpHints};
 use shapeclip_catalog::OutputGuard;
 use shapeclip_render::{Error, Renderer, Surface, ring_sheet};
 
@@ -51,12 +51,12 @@ pub fn run(args: &Args) -> Result<Done> {
     for warning in mesh.warnings() {
         console::note(format_args!("warning: {}: {warning}", args.file.display()));
     }
-    let mut first = Camera::three_quarter(match options.up {
+    let usual = Camera::three_quarter(match options.up {
         Up::Fixed(axis) => axis,
         _ => UpHints::of(&mesh).likeliest(),
     });
-    first.azimuth = args.azimuth.unwrap_or(first.azimuth);
-    first.elevation = args.elevation.unwrap_or(first.elevation);
+    let mut shot = Shot::default();
+    (shot.azimuth, shot.elevation) = (args.azimuth, args.elevation);
     let surface = if options.clay {
         Surface::Clay
     } else {
@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> Result<Done> {
                 error.into()
             }
         })?;
-    let cameras: Vec<Camera> = first.ring(options.views.unwrap_or(1)).collect();
+    let cameras = shot.cameras(usual, options.views);
     let images = cameras
         .iter()
         .map(|&camera| Ok(scene.draw(camera, options.rotation, &|| false)?.image))

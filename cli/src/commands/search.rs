@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use image::RgbImage;
-use shapeclip::{Cancel, LabelSet};
+use shapeclip::Cancel;
 use shapeclip_catalog::{Catalog, OutputGuard};
 
 use super::{Done, rows::file_tile};
@@ -57,8 +57,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Done> {
-    let mut options = args.look.options()?;
-    options.second_look = false;
+    let options = args.look.options()?;
     let guard = OutputGuard::new(&args.sheet)?;
     guard.spare_catalog(&args.catalog)?;
     args.model.spare(&guard)?;
@@ -77,16 +76,7 @@ pub fn run(args: &Args) -> Result<Done> {
     let picture = args.sheet.as_deref().map(Picture::open).transpose()?;
     let classifier = args::build(args.model.builder())?;
     let query = match (&like, &photo) {
-        // Labels are how the up axis and the telling views are found.
-        (Some(mesh), _) => {
-            classifier
-                .classify_with(
-                    mesh,
-                    &classifier.prepare(&LabelSet::builtin("general")?)?,
-                    &options,
-                )?
-                .embedding
-        }
+        (Some(mesh), _) => classifier.survey(mesh, &options)?.embedding,
         (_, Some(photo)) => classifier.embed_picture(photo, &Cancel::new())?,
         _ => classifier.embed_text(
             &shapeclip_catalog::search_prompt(args.query.as_deref().unwrap_or_default())

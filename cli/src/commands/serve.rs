@@ -171,7 +171,7 @@ pub fn run(args: &Args) -> Result<Done> {
     for (name, file) in &args.label_set {
         config
             .label_sets
-            .push((name.clone(), args::open_label_set(file, false)?));
+            .push((name.clone(), args::open_label_set(file)?));
     }
     let read = ReadOptions::default().limits(config.mesh_limits.clone());
     let example_files = args.examples.files(&read)?;

@@ -1,12 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use shapeclip::ReadOptions;
-use shapeclip_catalog::{Catalog, Entry, Error, OwnLabel, Shard, display_path, walk};
+use shapeclip_catalog::{Catalog, Entry, Error, OwnLabel, entries_named};
 
 use super::Done;
 use crate::{
-    args::{ReadArgs, narrow_to_member, usage},
+    args::{ReadArgs, usage},
     console::{self, printable},
 };
 
@@ -45,7 +44,8 @@ pub fn run(args: &Args) -> Result<Done> {
     let label = args.label.as_deref().map(OwnLabel::checked);
     let label = label.transpose().map_err(usage)?;
     let (catalog, read) = (Catalog::open(&args.catalog)?, args.read.options());
-    let entries = Vec::from_iter(args.paths.iter().flat_map(|path| find(path, args, &read)));
+    let find = |path| entries_named(path, args.read.member.as_deref(), &read);
+    let entries = Vec::from_iter(args.paths.iter().map(PathBuf::as_path).flat_map(find));
     anyhow::ensure!(!entries.is_empty(), "no meshes were found there");
     let (mut files, mut changes) = (Vec::new(), Vec::new());
     for Entry { source, .. } in &entries {
@@ -65,19 +65,4 @@ pub fn run(args: &Args) -> Result<Done> {
         console::out(printable(format_args!("{file}: {now}{before}")))?;
     }
     Ok(Done::unless(files.len() < entries.len()))
-}
-
-/// Takes a zip's member as `list` prints it, too.
-fn find(path: &Path, args: &Args, read: &ReadOptions) -> Vec<Entry> {
-    let text = display_path(path);
-    let mut splits = text
-        .match_indices("!/")
-        .map(|(at, _)| (&text[..at], &text[at + 2..]));
-    let (path, member) = match splits.find(|(zip, _)| !path.exists() && Path::new(zip).is_file()) {
-        Some((zip, member)) => (zip.into(), Some(member)),
-        None => (path.to_owned(), args.read.member.as_deref()),
-    };
-    let mut entries = walk(&[path], Shard::default(), read).entries;
-    narrow_to_member(&mut entries, member);
-    entries
 }

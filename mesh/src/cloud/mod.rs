@@ -9,10 +9,9 @@ mod skin;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::check::check;
-use crate::context::Context;
 use crate::error::Error;
 use crate::formats::Format;
-use crate::geometry::{self, Draft};
+use crate::geometry::Draft;
 use crate::{Mesh, ReadOptions};
 
 /// What a [`Mesh`] is made of.
@@ -119,28 +118,7 @@ impl Mesh {
         colors: Option<&[[u8; 3]]>,
         normals: Option<&[[f32; 3]]>,
     ) -> Result<Self, Error> {
-        let lengths = [
-            ("colours", colors.map(<[_]>::len)),
-            ("normals", normals.map(<[_]>::len)),
-        ];
-        for (what, length) in lengths {
-            if let Some(length) = length.filter(|&length| length != positions.len()) {
-                let points = positions.len();
-                return Err(Error::malformed(format!(
-                    "it has {points} points, but {length} {what}"
-                )));
-            }
-        }
-        let opaque = |&[r, g, b]: &[u8; 3]| [r, g, b, 255];
-        let points = Points {
-            positions: positions.to_vec(),
-            colors: colors.unwrap_or_default().iter().map(opaque).collect(),
-            normals: normals.unwrap_or_default().to_vec(),
-            splats: Vec::new(),
-        };
-        let options = ReadOptions::default();
-        let draft = points.into_draft(Format::Memory);
-        geometry::check(draft, &options, &mut Context::new(&options))
+        ReadOptions::default().points(positions, colors, normals)
     }
 
     /// Whether it holds triangles, points or splats.

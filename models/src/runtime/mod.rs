@@ -1,6 +1,7 @@
 //! Finds ONNX Runtime's libraries, or takes them from Microsoft's own wheels, and the CAD kernel likewise.
 
 mod cad;
+mod installed;
 mod pinned;
 mod system;
 mod wheel;
@@ -8,6 +9,7 @@ mod wheel;
 use std::path::PathBuf;
 
 pub use self::cad::StepKernelPaths;
+pub use self::installed::Installed;
 use self::pinned::{RUNTIME, WEBGPU_PLUGIN};
 pub use self::system::runtime_advice;
 use self::wheel::Package;
@@ -17,10 +19,14 @@ use crate::{Error, Progress, Result, Store, cache_dir};
 /// The version of ONNX Runtime that is fetched.
 pub const RUNTIME_VERSION: &str = "1.32.0";
 
-/// The path of ONNX Runtime's library: `ORT_DYLIB_PATH` if that is set, else the one in the cache,
-/// which is fetched with `pip download` if it is missing or damaged.
+/// The path of ONNX Runtime's library: `ORT_DYLIB_PATH` if that is set, else the Python package's
+/// own, else the one in the cache, which is fetched with `pip download` if it is missing or damaged.
 pub fn find_runtime(progress: &dyn Fn(Progress)) -> Result<PathBuf> {
-    find(&RUNTIME, "ORT_DYLIB_PATH", progress)
+    const VARIABLE: &str = "ORT_DYLIB_PATH";
+    match Installed::path(|installed| &installed.runtime) {
+        Some(library) if path_variable(VARIABLE).is_none() => Ok(library),
+        _ => find(&RUNTIME, VARIABLE, progress),
+    }
 }
 
 /// Like [`find_runtime`], for its WebGPU plug-in and `SHAPECLIP_WEBGPU_PLUGIN`.

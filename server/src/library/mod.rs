@@ -3,15 +3,16 @@
 mod index;
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use shapeclip::{Camera, Mesh};
 use shapeclip_catalog::{Catalog, ShapeId};
 
 pub(crate) use self::index::{Entry, Index, Key, Sort};
-use crate::{error::ApiError, lock};
+use crate::error::ApiError;
 
 /// While a `classify` writes all the time, reading the shapes again takes at most one part in this many.
 const PATIENCE: u32 = 5;
@@ -44,7 +45,7 @@ impl Library {
     }
 
     pub fn index(&self) -> Result<Arc<Index>, ApiError> {
-        let mut known = lock(&self.index);
+        let mut known = self.index.lock();
         let (start, revision) = (Instant::now(), self.catalog.revision()?);
         if let Some((index, good_until)) = &*known
             && (index.revision == revision

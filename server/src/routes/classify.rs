@@ -116,11 +116,10 @@ impl Asked {
         let shape = ShapeParams::take(&mut fields)?;
         let own = ClassifyParams::take(&mut fields)?;
         fields.finish()?;
-        let mut options = shape.options()?;
-        options.select = own.select.unwrap_or(options.select);
-        options.refine = own.refine.unwrap_or(options.refine);
-        options.second_look = own.second_look.unwrap_or(options.second_look);
-        options.images = own.images.unwrap_or(options.images);
+        let mut request = shape.request();
+        (request.select, request.refine) = (own.select, own.refine);
+        (request.second_look, request.images) = (own.second_look, own.images);
+        let options = request.options()?;
         Ok((
             labels,
             Self {
@@ -143,7 +142,7 @@ impl Asked {
         mesh: Input,
     ) -> Result<Classified, ApiError> {
         let ClassifyParams { top, examples, .. } = self.own;
-        let (read, options) = (self.shape.read_options(), self.options.clone());
+        let (read, options) = (self.shape.request().read_options(), self.options.clone());
         let reply = job.with_mesh(mesh, read, options, move |shape| {
             let mut prediction = shape.classify(&labels)?;
             if examples != Some(false) {

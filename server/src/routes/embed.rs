@@ -4,12 +4,7 @@ use utoipa::ToSchema;
 
 use super::openapi::{File, Form, WorkRefusals};
 use crate::{
-    bundle::Input,
-    error::ApiError,
-    fields::Fields,
-    params::{LabelParams, ShapeParams},
-    service::Service,
-    upload,
+    bundle::Input, error::ApiError, fields::Fields, params::ShapeParams, service::Service, upload,
     work::Job,
 };
 
@@ -90,12 +85,9 @@ pub(super) async fn vector_of(
     mesh: Input,
     shape: &ShapeParams,
 ) -> Result<Vec<f32>, ApiError> {
-    let mut options = shape.options()?;
-    options.second_look = false;
-    // Labels are how the up axis and the telling views are found.
-    let labels = job.labels(LabelParams::default()).await?;
-    job.with_mesh(mesh, shape.read_options(), options, move |shape| {
-        Ok(shape.classify(&labels)?.embedding)
+    let request = shape.request();
+    job.with_mesh(mesh, request.read_options(), request.options()?, |shape| {
+        Ok(shape.survey()?.embedding)
     })
     .await
 }

@@ -1,5 +1,5 @@
 use actix_web::{HttpRequest, HttpResponse, http::header::ContentType, web};
-use shapeclip::{Camera, Up, ring_sheet};
+use shapeclip::Shot;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
@@ -7,15 +7,9 @@ use super::{
     png,
 };
 use crate::{
-    error::ApiError,
-    fields::Fields,
-    params::{LabelParams, ShapeParams},
-    service::Service,
-    upload,
-    work::Job,
+    error::ApiError, fields::Fields, params::ShapeParams, service::Service, upload, work::Job,
 };
 
-const DEFAULT_SIZE_PX: u32 = 512;
 /// Of all views together, which keeps a sheet within an ordinary mesh's memory.
 const MAX_PIXELS: u64 = 4096 * 4096;
 
@@ -34,17 +28,19 @@ pub(super) struct RenderParams {
 
 impl RenderParams {
     fn take(fields: &mut Fields) -> Result<Self, ApiError> {
-        let mut degrees = |name| match fields.one::<f32>(name)? {
-            Some(angle) if !angle.is_finite() => Err(ApiError::BadOption(format!(
-                "`{name}` takes a number of degrees"
-            ))),
-            angle => Ok(angle),
-        };
         Ok(Self {
-            azimuth: degrees("azimuth")?,
-            elevation: degrees("elevation")?,
+            azimuth: fields.one("azimuth")?,
+            elevation: fields.one("elevation")?,
             size: fields.one("size")?,
         })
+    }
+
+    fn shot(&self) -> Result<Shot, ApiError> {
+        let mut shot = Shot::default();
+        (shot.azimuth, shot.elevation) = (self.azimuth, self.elevation);
+        shot.size_px = self.size.unwrap_or(shot.size_px);
+        shot.check()?;
+        Ok(shot)
     }
 }
 
@@ -74,36 +70,20 @@ pub(super) async fn render(
 ) -> Result<HttpResponse, ApiError> {
     let mut upload = upload::mesh(&service, &request, payload).await?;
     let shape = ShapeParams::take(&mut upload.fields)?;
-    let own = RenderParams::take(&mut upload.fields)?;
+    let shot = RenderParams::take(&mut upload.fields)?.shot()?;
     upload.fields.finish()?;
-    let mut options = shape.options()?;
-    options.second_look = false;
-    let (views, size_px) = (
-        options.views.take().unwrap_or(1),
-        own.size.unwrap_or(DEFAULT_SIZE_PX),
-    );
-    if u64::from(size_px).pow(2).saturating_mul(views as u64) > MAX_PIXELS {
+    let (options, read) = (shape.request().options()?, shape.request().read_options());
+    let views = options.views.unwrap_or(1) as u64;
+    if u64::from(shot.size_px).pow(2).saturating_mul(views) > MAX_PIXELS {
         return Err(ApiError::BadOption(format!(
             "the views would have over {MAX_PIXELS} pixels together; lower `size` or `views`"
         )));
     }
 
     let job = Job::new(service, upload.ticket);
-    let labels = job.labels(LabelParams::default()).await?;
-    let picture = job.with_mesh(upload.input, shape.read_options(), options, move |shape| {
-        let mut first = match shape.options.up {
-            Up::Fixed(axis) => Camera::three_quarter(axis),
-            _ => shape.classify(&labels)?.best_camera(),
-        };
-        first.azimuth = own.azimuth.unwrap_or(first.azimuth);
-        first.elevation = own.elevation.unwrap_or(first.elevation);
-        let cameras: Vec<Camera> = first.ring(views).collect();
-        let images =
-            shape
-                .service
-                .classifier
-                .draw(&shape.mesh, &cameras, size_px, &shape.options)?;
-        png(&ring_sheet(&cameras, images))
+    let picture = job.with_mesh(upload.input, read, options, move |shape| {
+        let classifier = &shape.service.classifier;
+        png(&classifier.render(&shape.mesh, &shot, &shape.options)?)
     });
     Ok(HttpResponse::Ok()
         .content_type(ContentType::png())

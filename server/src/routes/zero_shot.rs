@@ -1,7 +1,7 @@
 use actix_web::{HttpRequest, web};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
-use shapeclip::{Options, Score};
+use shapeclip::Score;
 use utoipa::ToSchema;
 
 use super::openapi::WorkRefusals;
@@ -45,7 +45,7 @@ pub(super) async fn zero_shot(
     let mut fields = Fields::of_query(&request)?;
     let shape = ShapeParams::take(&mut fields)?;
     fields.finish()?;
-    let options: Options = shape.options()?;
+    let (options, read) = (shape.request().options()?, shape.request().read_options());
     let limit = service.config.max_upload_bytes;
     // Base64 takes 4 bytes for 3, and a little more where its lines are broken.
     let body_limit = limit.saturating_add(limit / 2).saturating_add(OPTION_BYTES);
@@ -54,7 +54,7 @@ pub(super) async fn zero_shot(
     let job = Job::new(service, ticket);
     let (bytes, labels) = job.run(move |_, _| parse(body, limit)).await?;
     let labels = job.labels(labels).await?;
-    let scores = job.with_mesh(bytes.into(), shape.read_options(), options, move |shape| {
+    let scores = job.with_mesh(bytes.into(), read, options, move |shape| {
         Ok(shape.classify(&labels)?.scores)
     });
     scores.await.map(web::Json)

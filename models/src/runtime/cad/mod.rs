@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use self::pinned::{BUILDS, NAME, PYTHONS, VERSION};
+use super::Installed;
 use super::wheel::{Download, pip_download, verify};
 use crate::cache::path_variable;
 use crate::lock::Lock;
 use crate::{Error, Progress, Result, Store, write_atomically};
 
+const PYTHON_VARIABLE: &str = "SHAPECLIP_PYTHON";
 const TITLE: &str = "the CAD kernel, cascadio";
 /// Lists each unpacked file after its length. It is written last, and so stands for them all.
 const LISTING: &str = "files";
@@ -42,9 +44,10 @@ fn missing(reason: String) -> Error {
 }
 
 impl Python {
-    /// `SHAPECLIP_PYTHON`, or else the first on the path that is new enough.
+    /// `SHAPECLIP_PYTHON`, the one that runs shapeclip, or else the first on the path that is new enough.
     fn find() -> Result<Self> {
-        let chosen = path_variable("SHAPECLIP_PYTHON");
+        let chosen = path_variable(PYTHON_VARIABLE);
+        let chosen = chosen.or_else(|| Installed::path(|installed| &installed.python));
         let usual = ["python3", "python", "py"].map(PathBuf::from);
         let launchers = chosen.as_ref().map_or(&usual[..], std::slice::from_ref);
         let mut found = launchers.iter().filter_map(|name| Self::describe(name));
@@ -78,7 +81,10 @@ impl Store {
     /// in this store's cache, which is fetched with `pip download` if it is missing or damaged.
     pub fn step_kernel(&self, progress: &dyn Fn(Progress)) -> Result<StepKernelPaths> {
         let python = Python::find()?;
-        let folder = match path_variable("SHAPECLIP_STEP_KERNEL") {
+        // Another Python may not be able to load the installed one.
+        let installed = Installed::path(|installed| &installed.step_kernel)
+            .filter(|_| path_variable(PYTHON_VARIABLE).is_none());
+        let folder = match path_variable("SHAPECLIP_STEP_KERNEL").or(installed) {
             Some(folder) if folder.join(NAME).is_dir() => folder,
             Some(folder) => {
                 return Err(missing(format!(

@@ -10,7 +10,6 @@ use super::{
 use crate::{
     error::ApiError,
     fields::Fields,
-    lock,
     service::Service,
     upload::{self, OPTION_BYTES},
 };
@@ -153,7 +152,7 @@ async fn correct(
         ))?;
         let mut others = match learn && config.learn_from_corrections {
             true => {
-                let _turn = lock(&library.learning);
+                let _turn = library.learning.lock();
                 catalog.teach(&service.classifier.info().model_id, &config.examples)?
             }
             false => Vec::new(),

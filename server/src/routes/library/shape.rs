@@ -17,7 +17,7 @@ use super::{
     },
     IdParam, Shape, shape_id, with_library,
 };
-use crate::{error::ApiError, fields::Fields, lock, service::Service, work::Job};
+use crate::{error::ApiError, fields::Fields, service::Service, work::Job};
 
 const SHOWN_SCORES: usize = 5;
 const DEFAULT_SIZE_PX: u32 = 512;
@@ -183,7 +183,7 @@ fn on_show(
     cancel: &Cancel,
 ) -> Result<(Arc<Mesh>, Camera), ApiError> {
     let library = service.library()?;
-    let mut shown = lock(&library.on_show);
+    let mut shown = library.on_show.lock();
     if let Some((_, mesh, camera)) = shown.as_ref().filter(|shown| shown.0 == id) {
         return Ok((Arc::clone(mesh), *camera));
     }
