@@ -29,10 +29,27 @@ has_graphics_driver() {
 }
 
 # All scripts build the whole workspace in one profile, so that they share every artefact.
+# maturin builds the Python module, which would be compiled again for each of the two.
 cargo_workspace() {
     local command=$1
     shift
-    cargo "$command" --manifest-path "$root/Cargo.toml" --workspace --release --locked "$@"
+    cargo "$command" --manifest-path "$root/Cargo.toml" --workspace --exclude shapeclip-python \
+        --release --locked "$@"
+}
+
+python_tools=$target/python-tools
+
+install_python_tools() {
+    [ -x "$python_tools/bin/pip" ] || python3 -m venv "$python_tools" 2>/dev/null >&2 ||
+        { install_packages "Python cannot make an environment" python3-venv && python3 -m venv "$python_tools"; }
+    "$python_tools/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+# Leaves one wheel in $target/wheels.
+build_wheel() {
+    install_python_tools -r "$root/python/requirements.txt"
+    rm -rf "$target/wheels"
+    (cd "$root" && "$python_tools/bin/maturin" build --quiet --release --out "$target/wheels")
 }
 
 command -v cargo >/dev/null || { say "Rust is needed: see https://rustup.rs"; exit 1; }

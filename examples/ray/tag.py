@@ -2,30 +2,32 @@
 
     python examples/ray/tag.py MESHES OUTPUT --actors 8 -- --label-set my-labels.txt
 
-Each actor keeps one `shapeclip classify -` process. Ray does the scheduling, and replaces
-lost actors. A process that crashes is started again, and a file that crashes it is an error row.
-MESHES, OUTPUT and the program must lie at the same paths on every node. Ray connects to the
-cluster in RAY_ADDRESS, or starts a local one.
+Each actor keeps one `shapeclip.Classifier`. Ray does the scheduling, and replaces lost actors.
+A file that brings its actor down again and again is an error row. MESHES and OUTPUT must lie at
+the same paths on every node, and each node needs the package. Ray connects to the cluster in
+RAY_ADDRESS, or starts a local one.
 """
 
 import argparse
 import contextlib
-import json
+import hashlib
 import os
-import subprocess
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import ray
+import shapeclip
 
 SUFFIXES = {".obj", ".off", ".stl", ".ply", ".gltf", ".glb", ".3mf", ".fbx", ".zip"}
 SUFFIXES |= {".step", ".stp", ".stpz", ".usd", ".usda", ".usdc", ".usdz", ".dae"}
-# A zip gives several rows, so a batch ends with a path whose refusal marks the end of its rows.
-END_OF_BATCH = "/shapeclip/end-of-batch"
-# Small enough for a pipe to hold the paths, and for a retry to repeat little.
+# Small enough for a retry to repeat little.
 BATCH_FILES = 8
+# An actor can be lost through no fault of the file that it was at, but hardly twice.
+DEATHS_PER_FILE = 2
+NOT_FOR_EXAMPLES = ("examples", "no_examples", "top", "member")
 SCHEMA = pa.schema(
     [
         ("file", pa.string()),
@@ -50,59 +52,51 @@ def find_meshes(folder: Path) -> Iterator[bytes]:
             yield os.fsencode(path)
 
 
-def flatten(record: dict[str, Any]) -> dict[str, Any]:
-    if "error" in record:
-        code, message = record["error"]["code"], record["error"]["message"]
-        return {"file": record["file"], "error_code": code, "error": message}
-    return {**record, "score": record["scores"][0]["score"]}
-
-
 class Tagger:
-    """One shapeclip process, which loads the model once."""
+    """One classifier. A crash ends the actor, so it notes in a folder what it is working on."""
 
-    def __init__(self, command: list[str]) -> None:
-        self.command = command
-        self.process = self.start()
-
-    def start(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, flags: list[str], notes: Path) -> None:
+        settings, self.options = shapeclip.parse_flags(flags)
+        self.classifier = shapeclip.Classifier(**{**settings, "threads": 1})
+        self.options["top"], self.notes = 1, notes
+        if "examples" in self.options:
+            asked = {k: v for k, v in self.options.items() if k not in NOT_FOR_EXAMPLES}
+            self.options["examples"] = self.classifier.examples(self.options["examples"], **asked)
 
     def __call__(self, batch: Any) -> Any:
         return pa.Table.from_pylist(self.tag(batch["path"].to_pylist()), schema=SCHEMA)
 
     def tag(self, paths: list[bytes]) -> list[dict[str, Any]]:
-        """Ray would end the job on an exception, and its retries would meet the same file again."""
-        try:
-            return self.ask(paths)
-        except ChildProcessError:
+        """Ray repeats the batch of a lost actor. It then goes file by file, to find the cause."""
+        batch = self.note(b"\0".join([*paths, b""]))
+        if batch.exists():
             return [row for path in paths for row in self.tag_alone(path)]
+        with attempt(batch):
+            return self.ask(paths)
 
     def tag_alone(self, path: bytes) -> list[dict[str, Any]]:
-        try:
-            return self.ask([path])
-        except ChildProcessError as error:
-            # If it fails without a file too, as with a wrong flag, the job does have to end.
-            self.ask([])
+        note = self.note(path)
+        if note.exists() and note.stat().st_size >= DEATHS_PER_FILE:
             name = path.decode(errors="backslashreplace")
-            return [{"file": name, "error_code": "crashed", "error": str(error)}]
+            return [{"file": name, "error_code": "crashed", "error": "it ends its process"}]
+        with attempt(note):
+            return self.ask([path])
 
     def ask(self, paths: list[bytes]) -> list[dict[str, Any]]:
-        if self.process.poll() is not None:
-            self.process = self.start()
-        assert self.process.stdin and self.process.stdout
-        # A process that has died shows below, by its missing rows.
-        with contextlib.suppress(BrokenPipeError):
-            self.process.stdin.write(b"\0".join([*paths, END_OF_BATCH.encode(), b""]))
-            self.process.stdin.flush()
-        rows: list[dict[str, Any]] = []
-        for line in self.process.stdout:
-            if not line.endswith(b"\n"):
-                break
-            record = json.loads(line)
-            if record["file"] == END_OF_BATCH:
-                return rows
-            rows.append(flatten(record))
-        raise ChildProcessError(f"shapeclip ended with status {self.process.wait()}")
+        answers = self.classifier.classify_many(map(os.fsdecode, paths), **self.options)
+        return [answer.to_dict() for answer in answers]
+
+    def note(self, work: bytes) -> Path:
+        return self.notes / hashlib.sha256(work).hexdigest()
+
+
+@contextlib.contextmanager
+def attempt(note: Path) -> Iterator[None]:
+    """The note gains one byte for each attempt that never ends."""
+    with note.open("ab") as file:
+        file.write(b"!")
+    yield
+    note.unlink(missing_ok=True)
 
 
 def main() -> None:
@@ -110,7 +104,7 @@ def main() -> None:
     parser.add_argument("meshes", type=Path)
     parser.add_argument("output", type=Path, help="a new or empty folder")
     parser.add_argument("--actors", type=int, default=1, help="one core each")
-    parser.add_argument("--program", default="shapeclip")
+    parser.add_argument("--program", help="has no effect, since no program is started")
     parser.add_argument("flags", nargs="*", help="after --, flags for `shapeclip classify`")
     args = parser.parse_intermixed_args()
     if args.output.exists() and any(args.output.iterdir()):
@@ -119,19 +113,29 @@ def main() -> None:
     if not paths:
         parser.error(f"{args.meshes} holds no meshes")
 
-    command = [args.program, "classify", "-", "--null", "--json", "--top=1", "--threads=1"]
+    try:
+        shapeclip.parse_flags(args.flags)
+    except shapeclip.Error as error:
+        parser.error(str(error))
+
+    # Readers of Parquet pass over a name that starts with a dot.
+    notes = args.output.resolve() / ".attempts"
+    notes.mkdir(parents=True)
     files = ray.data.from_items(paths, override_num_blocks=-(-len(paths) // BATCH_FILES))
     tagged = files.map_batches(
         Tagger,
-        fn_constructor_args=([*command, *args.flags],),
+        fn_constructor_args=(args.flags, notes),
         batch_size=BATCH_FILES,
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(size=args.actors),
         num_cpus=1,
         max_restarts=-1,
-        max_task_retries=3,
+        max_task_retries=3 + DEATHS_PER_FILE * BATCH_FILES,
     )
-    tagged.write_parquet(str(args.output.resolve()), ray_remote_args={"num_cpus": 0.01})
+    try:
+        tagged.write_parquet(str(args.output.resolve()), ray_remote_args={"num_cpus": 0.01})
+    finally:
+        shutil.rmtree(notes)
 
 
 if __name__ == "__main__":

@@ -1,42 +1,72 @@
-"""An actor's handling of crashes, with a stand-in for shapeclip and without Ray."""
+"""An actor with the real classifier, in a process that is killed and replaced as Ray does it."""
 
+import json
+import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
-from unittest import mock
 
-import pytest
+HERE = Path(__file__).parent
 
-with mock.patch.dict(sys.modules, ray=mock.Mock(), pyarrow=mock.Mock()):
-    import tag
-
-# Answers as `shapeclip classify -` does. It dies of `always`, and of `once` the first time.
-PROGRAM = """
+# It dies of `always.obj`, and of `once.obj` the first two times, which is once on its own.
+ACTOR = """
 import json, os, pathlib, sys
-marker, name = pathlib.Path(sys.argv[1]), b""
-while byte := sys.stdin.buffer.read(1):
-    if byte != b"\\0":
-        name += byte
-        continue
-    if name.startswith(b"always") or name == b"once" and not marker.exists():
-        marker.touch()
+from unittest import mock
+sys.modules.update(ray=mock.Mock(), pyarrow=mock.Mock())
+import tag
+
+folder = pathlib.Path(sys.argv[1])
+tagger = tag.Tagger(sys.argv[2:], folder / ".notes")
+ask = tagger.ask
+
+def dying(paths):
+    names = [os.path.basename(path) for path in paths]
+    lives = list(folder.glob(".life*"))
+    if b"once.obj" in names and lives:
+        lives[0].unlink()
         os.kill(os.getpid(), 9)
-    print(json.dumps({"file": name.decode(), "label": "mug", "scores": [{"score": 1}]}), flush=True)
-    name = b""
+    if any(name.startswith(b"always") for name in names):
+        os.kill(os.getpid(), 9)
+    return ask(paths)
+
+tagger.ask = dying
+print(json.dumps(tagger.tag(list(tag.find_meshes(folder)))))
 """
 
 
-def outcomes(tagger: tag.Tagger, *paths: bytes) -> list[str]:
-    rows = tagger.tag(list(paths))
-    return [f"{row['file']} {row.get('label') or row['error_code']}" for row in rows]
+def outcomes(folder, *flags):
+    (folder / ".notes").mkdir()
+    command = [sys.executable, "-c", ACTOR, folder, "--preset", "fast", *flags]
+    for deaths in range(8):
+        run = subprocess.run(command, cwd=HERE, stdout=subprocess.PIPE, check=False)
+        if run.returncode != -9:
+            rows = json.loads(run.stdout)
+            return deaths, {Path(r["file"]).name: r.get("label") or r["error_code"] for r in rows}
+    raise AssertionError("the batch never ended")
 
 
-def test_a_crash_costs_only_a_file_that_causes_it(tmp_path: Path) -> None:
-    tagger = tag.Tagger([sys.executable, "-c", PROGRAM, str(tmp_path / "crashed")])
-    assert outcomes(tagger, b"a", b"once", b"b") == ["a mug", "once mug", "b mug"]
-    assert outcomes(tagger, b"a", b"always\xe9", b"b") == ["a mug", r"always\xe9 crashed", "b mug"]
+def test_a_crash_costs_only_a_file_that_causes_it(tmp_path):
+    for name, mesh in [(b"a", "mug"), (b"always\xe9", "mug"), (b"once", "lamp"), (b"z", "chair")]:
+        shutil.copy(HERE.parent / f"{mesh}.obj", tmp_path / os.fsdecode(name + b".obj"))
+    (tmp_path / "empty.stl").touch()
+    (tmp_path / ".life1").touch()
+    (tmp_path / ".life2").touch()
+    deaths, rows = outcomes(tmp_path, "--labels", "mug,lamp,chair")
+    assert deaths == 4
+    assert rows == {
+        "a.obj": "mug",
+        r"always\xe9.obj": "crashed",
+        "empty.stl": "empty",
+        "once.obj": "lamp",
+        "z.obj": "chair",
+    }
 
 
-def test_a_program_that_cannot_start_ends_the_job() -> None:
-    tagger = tag.Tagger([sys.executable, "-c", "raise SystemExit(2)"])
-    with pytest.raises(ChildProcessError, match="status 2"):
-        tagger.tag([b"a"])
+def test_examples_among_the_flags_count(tmp_path):
+    meshes, known = tmp_path / "meshes", tmp_path / "known" / "part 17"
+    for folder in (meshes, known):
+        folder.mkdir(parents=True)
+        shutil.copy(HERE.parent / "mug.obj", folder)
+    flags = ["--labels", "mug,lamp", "--no-lookup", "--examples", known.parent]
+    assert outcomes(meshes, *flags) == (0, {"mug.obj": "part 17"})

@@ -1,0 +1,85 @@
+"""A collection that has been classified."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+from collections.abc import Iterable
+from typing import Any, TypeAlias, Unpack
+
+from . import _native
+from ._classifier import Classifier
+from ._errors import UsageError
+from ._libraries import use_installed
+from ._options import Path, ReadOptions, ViewOptions
+from ._shapes import Shape
+
+Rows: TypeAlias = list[dict[str, Any]]
+
+
+class Catalog:
+    """A file that `Classifier(catalog=...)` or `shapeclip classify --catalog` has filled.
+
+    Args:
+        path: The file.
+        classifier: Embeds what `search` looks for. By default, the first search makes one.
+    """
+
+    def __init__(self, path: Path, classifier: Classifier | None = None) -> None:
+        self.path = os.path.abspath(path)
+        self._given_classifier = classifier
+        use_installed()
+
+    def __repr__(self) -> str:
+        return f"Catalog({self.path!r})"
+
+    @functools.cached_property
+    def _classifier(self) -> Classifier:
+        return self._given_classifier or Classifier()
+
+    def list(
+        self,
+        *,
+        label: str | None = None,
+        category: str | None = None,
+        unsure: bool = False,
+        source: str | None = None,
+    ) -> Rows:
+        """One dict a file, as `shapeclip list --json` prints it. It loads no model.
+
+        With `unsure`, only the files that are unknown or score below 0.8, the most doubtful first.
+        """
+        wanted = {"label": label, "category": category, "unsure": unsure, "source": source}
+        rows: Rows = json.loads(_native.list_catalog(self.path, wanted))
+        return rows
+
+    def search(
+        self,
+        query: str | None = None,
+        *,
+        like: Shape | None = None,
+        picture: Path | bytes | None = None,
+        top: int = 10,
+        **options: Unpack[ViewOptions],
+    ) -> Rows:
+        """The `file` and `score` of the best hits for some words, a similar shape or a photo."""
+        if sum(given is not None for given in (query, like, picture)) != 1:
+            raise UsageError("bad_option", "give one of some words, `like` and `picture`")
+        if top < 1:
+            raise UsageError("bad_option", f"`top` takes a whole number, 1 or more, not {top}")
+        text = None if query is None else _native.search_prompt(query)
+        vector = self._classifier.embed(like, text=text, picture=picture, **options)
+        hits = self._classifier._native.search(self.path, vector.tobytes(), top)
+        return [{"file": file, "score": score} for file, score in hits]
+
+    def tag(
+        self, files: Path | Iterable[Path], label: str | None, **options: Unpack[ReadOptions]
+    ) -> int:
+        """Gives the shapes in files or folders your own label, or with `None` takes it back.
+
+        From the next call on, a classifier with this catalog learns from them. If one file cannot
+        be read, none is tagged. Returns the number of files.
+        """
+        paths = [files] if isinstance(files, str | os.PathLike) else [*files]
+        return _native.tag(self.path, paths, label, dict(options))

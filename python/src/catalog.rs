@@ -1,0 +1,58 @@
+//! The functions behind Python's `Catalog`. Each opens the file anew, so that no connection has to
+//! cross a fork or a pickle.
+
+use std::path::PathBuf;
+
+use pyo3::{prelude::*, types::PyDict};
+use shapeclip_catalog::{Catalog, Filter, OwnLabel};
+use shapeclip_cli::ListLine;
+
+use crate::{failure::Failure, fork, job, keywords::Keywords, shape::Reader};
+
+/// A JSON array of what `list --json` prints.
+#[pyfunction(name = "list_catalog")]
+pub fn list(py: Python<'_>, catalog: PathBuf, options: &Bound<'_, PyDict>) -> PyResult<String> {
+    let (given, mut filter) = (Keywords::new(options)?, Filter::default());
+    (filter.label, filter.category) = (given.take("label")?, given.take("category")?);
+    filter.source = given.parse("source")?;
+    given.set("unsure", &mut filter.unsure)?;
+    given.finish()?;
+    fork::check()?;
+    job::run(py, move |_| {
+        let all = Catalog::open_to_read(catalog)?.list()?;
+        let lines = Vec::from_iter(filter.apply(&all).into_iter().map(ListLine::of));
+        serde_json::to_string(&lines).map_err(Failure::internal)
+    })
+}
+
+/// All or nothing. Gives the number of files.
+#[pyfunction]
+pub fn tag(
+    py: Python<'_>,
+    catalog: PathBuf,
+    paths: Vec<PathBuf>,
+    label: Option<String>,
+    options: &Bound<'_, PyDict>,
+) -> PyResult<usize> {
+    let given = Keywords::new(options)?;
+    let request = given.reading()?;
+    given.finish()?;
+    fork::check()?;
+    job::run(py, move |cancel| {
+        let label = label.as_deref().map(OwnLabel::checked).transpose()?;
+        let (catalog, reader) = (Catalog::open(catalog)?, Reader::new(&request, cancel));
+        let mut changes = Vec::new();
+        for path in &paths {
+            for entry in reader.entries(path)? {
+                changes.push((catalog.shape_of(&entry.source, &reader.options)?, label));
+            }
+        }
+        cancel.check()?;
+        Ok(catalog.set_labels(&changes)?.len())
+    })
+}
+
+#[pyfunction]
+pub fn search_prompt(query: &str) -> PyResult<String> {
+    Ok(shapeclip_catalog::search_prompt(query).map_err(Failure::from)?)
+}

@@ -1,0 +1,192 @@
+//! Answers one question about any number of shapes. Nothing here needs the GIL.
+
+use std::{collections::VecDeque, num::NonZeroUsize, path::PathBuf, sync::Arc};
+
+use image::{RgbImage, codecs::jpeg::JpegEncoder};
+use parking_lot::Mutex;
+use pyo3::IntoPyObject;
+use shapeclip::{Call, Cancel, Classifier, Example, Options, Prediction, PreparedLabels, Request};
+use shapeclip_catalog::{Catalog, Entry, ExampleFiles, Tagger};
+use shapeclip_cli::Record;
+
+use crate::{
+    failure::Failure,
+    shape::{Reader, Shape},
+};
+
+/// So many sets of labels stay prepared, for callers who name theirs again in each call.
+const KEPT_LABEL_SETS: usize = 8;
+const PICTURE_PX: u32 = 224;
+
+pub struct Engine {
+    pub classifier: Classifier,
+    pub catalog: Option<Arc<Catalog>>,
+    pub prepared: Mutex<VecDeque<PreparedLabels>>,
+}
+
+/// All that a call to classify was given, but its shapes.
+pub struct Question {
+    pub request: Request,
+    pub examples: Vec<Example>,
+    pub with_corrections: bool,
+    pub top: Option<NonZeroUsize>,
+}
+
+#[derive(IntoPyObject)]
+pub struct Answer(
+    /// What `classify --json` prints.
+    pub String,
+    /// The embedding's floats.
+    pub Vec<u8>,
+    /// A JPEG file.
+    pub Option<Vec<u8>>,
+);
+
+/// A [`Question`] that is ready for shapes.
+pub struct Asker<'a> {
+    pub reader: &'a Reader,
+    engine: &'a Engine,
+    options: &'a Options,
+    tagger: Tagger<'a>,
+    top: usize,
+}
+
+impl Engine {
+    fn prepare(
+        &self,
+        request: &Request,
+        cancel: &Cancel,
+    ) -> Result<(PreparedLabels, Options, Reader), Failure> {
+        let Call {
+            labels,
+            mut options,
+            ..
+        } = request.call()?;
+        options.cancel = cancel.clone();
+        let known = self
+            .prepared
+            .lock()
+            .iter()
+            .find(|known| *known.set() == labels)
+            .cloned();
+        let labels = match known {
+            Some(labels) => labels,
+            None => {
+                let labels = self.classifier.prepare_with(&labels, cancel)?;
+                let mut prepared = self.prepared.lock();
+                prepared.push_front(labels.clone());
+                prepared.truncate(KEPT_LABEL_SETS);
+                labels
+            }
+        };
+        Ok((labels, options, Reader::new(request, cancel)))
+    }
+
+    pub fn ask<T>(
+        &self,
+        question: &Question,
+        cancel: &Cancel,
+        work: impl FnOnce(&Asker<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (labels, mut options, reader) = self.prepare(&question.request, cancel)?;
+        let catalog = self.catalog.as_deref();
+        // A catalog has thumbnails, and gives no stored answer to a call that wants the views.
+        options.images = catalog.is_none();
+        let tagger = Tagger::new(
+            &self.classifier,
+            &labels,
+            &options,
+            &reader.options,
+            catalog,
+        );
+        work(&Asker {
+            tagger: tagger.with_examples(&question.examples, question.with_corrections)?,
+            reader: &reader,
+            engine: self,
+            options: &options,
+            top: question.top.map_or(usize::MAX, NonZeroUsize::get),
+        })
+    }
+
+    pub fn examples(
+        &self,
+        folder: Option<PathBuf>,
+        shapes: Vec<(String, Shape)>,
+        request: &Request,
+        cancel: &Cancel,
+    ) -> Result<Vec<Example>, Failure> {
+        let (labels, options, reader) = self.prepare(request, cancel)?;
+        let (classifier, options) = (&self.classifier, options.for_embedding());
+        let mut examples = Vec::new();
+        if let Some(folder) = folder {
+            let files = ExampleFiles::in_folder(&folder, &reader.options)?;
+            examples = files.embed(classifier, &labels, &options, &reader.options, |_| Ok(()))?;
+        }
+        let look = |(label, shape)| {
+            let seen = classifier.classify_with(&reader.open(&shape)?, &labels, &options)?;
+            Ok::<_, Failure>(Example::new(label, &seen))
+        };
+        classifier.for_each(shapes, look, |seen| {
+            seen.map(|example| examples.push(example))
+        })?;
+        Ok(examples)
+    }
+}
+
+impl Asker<'_> {
+    pub fn shape(&self, shape: &Shape) -> Result<Answer, Failure> {
+        if let Some(path) = shape.as_path() {
+            return self.entry(&self.reader.entry(path)?);
+        }
+        let mesh = self.reader.open(shape)?;
+        let prediction = self.tagger.answer(&mesh)?;
+        let mut drawn = Vec::new();
+        if !self.options.images {
+            let cameras = [prediction.best_camera()];
+            drawn = self
+                .engine
+                .classifier
+                .draw(&mesh, &cameras, PICTURE_PX, self.options)?;
+        }
+        self.pack("", prediction, drawn.first().and_then(jpeg))
+    }
+
+    pub fn entry(&self, entry: &Entry) -> Result<Answer, Failure> {
+        let prediction = self.tagger.row(entry)?.outcome?;
+        let thumbnail = self.engine.catalog.as_ref().map(|catalog| {
+            catalog.thumbnail_jpeg(catalog.shape_of(&entry.source, &self.reader.options)?)
+        });
+        self.pack(
+            &entry.source.to_string(),
+            prediction,
+            thumbnail.transpose()?.flatten(),
+        )
+    }
+
+    fn pack(
+        &self,
+        file: &str,
+        mut prediction: Prediction,
+        thumbnail: Option<Vec<u8>>,
+    ) -> Result<Answer, Failure> {
+        prediction.scores.truncate(self.top);
+        let record = serde_json::to_string(&Record::classified(file, &prediction));
+        Ok(Answer(
+            record.map_err(Failure::internal)?,
+            bytemuck::cast_slice(&prediction.embedding).to_vec(),
+            thumbnail.or_else(|| jpeg(best_view(&prediction)?)),
+        ))
+    }
+}
+
+fn best_view(prediction: &Prediction) -> Option<&RgbImage> {
+    let camera = prediction.best_camera();
+    let best = prediction.views.iter().find(|view| view.camera == camera);
+    best.or(prediction.views.first())?.image.as_ref()
+}
+
+fn jpeg(image: &RgbImage) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    JpegEncoder::new(&mut bytes).encode_image(image).ok()?;
+    Some(bytes)
+}

@@ -1,0 +1,147 @@
+//! Many shapes through the classifier's scheduler. Python puts them in, and takes their answers
+//! out in the same order.
+
+use std::{path::PathBuf, sync::Arc};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+use shapeclip_catalog::{Entry, display_path};
+use shapeclip_cli::Record;
+
+use crate::{
+    engine::{Answer, Asker, Engine, Question},
+    failure::{Failure, Fault},
+    fork::ParentOnly,
+    job::{Job, Outlet, POLL},
+    shape::Shape,
+};
+
+/// With each answer: whether it is the last for its input, since a folder or a zip gives several.
+type Output = (Answer, bool);
+
+#[pyclass(frozen, module = "shapeclip._native")]
+pub struct Stream(ParentOnly<Ends>);
+
+struct Ends {
+    job: Job<Output>,
+    shapes: Mutex<Option<Sender<Shape>>>,
+}
+
+enum Item {
+    File(Entry),
+    InMemory(Shape),
+    Refused(PathBuf, Failure),
+}
+
+impl Stream {
+    pub fn start(engine: Arc<Engine>, question: Question) -> Result<Self, Failure> {
+        let (sender, shapes) = crossbeam_channel::unbounded();
+        let job = Job::start(move |outlet| {
+            engine.ask(&question, &outlet.cancel, |asker| {
+                answer_all(&engine, asker, &shapes, outlet)
+            })
+        })?;
+        Ok(Self(ParentOnly::new(Ends {
+            job,
+            shapes: Mutex::new(Some(sender)),
+        })))
+    }
+}
+
+#[pymethods]
+impl Stream {
+    /// `None` says that there are no more.
+    fn put(&self, shape: Option<Shape>) -> PyResult<()> {
+        let mut shapes = self.0.get()?.shapes.lock();
+        match shapes.as_ref().zip(shape) {
+            // If the work has failed, `take` says why.
+            Some((shapes, shape)) => drop(shapes.send(shape)),
+            None => *shapes = None,
+        }
+        Ok(())
+    }
+
+    fn is_ready(&self) -> PyResult<bool> {
+        Ok(self.0.get()?.job.is_ready())
+    }
+
+    fn take(&self, py: Python<'_>) -> PyResult<Option<Output>> {
+        self.0.get()?.job.next(py)
+    }
+
+    fn cancel(&self) {
+        if let Ok(ends) = self.0.get() {
+            ends.job.cancel.cancel();
+        }
+    }
+}
+
+fn answer_all(
+    engine: &Engine,
+    asker: &Asker<'_>,
+    shapes: &Receiver<Shape>,
+    outlet: &Outlet<Output>,
+) -> Result<(), Failure> {
+    let cancel = &outlet.cancel;
+    let next = || loop {
+        cancel.check().ok()?;
+        match shapes.recv_timeout(POLL) {
+            Err(RecvTimeoutError::Timeout) => {}
+            shape => return shape.ok(),
+        }
+    };
+    let (mut folders, mut in_folders) = (Vec::new(), Vec::new());
+    let items = std::iter::from_fn(next).flat_map(|shape| {
+        let items = match shape
+            .as_path()
+            .map(|path| (path, asker.reader.entries(path)))
+        {
+            Some((path, Ok(entries))) => {
+                if path.is_dir() {
+                    folders.push(path.to_owned());
+                    in_folders.extend_from_slice(&entries);
+                }
+                entries.into_iter().map(Item::File).collect()
+            }
+            Some((path, Err(failure))) => vec![Item::Refused(path.to_owned(), failure)],
+            None => vec![Item::InMemory(shape)],
+        };
+        let to_come = (0..items.len()).rev();
+        items.into_iter().zip(to_come.map(|count| count == 0))
+    });
+    engine.classifier.for_each(
+        items,
+        |(item, is_last)| Ok((answer(asker, item)?, is_last)),
+        |output: Result<Output, Failure>| outlet.send(Ok(output?)),
+    )?;
+    cancel.check()?;
+    if let Some(catalog) = engine
+        .catalog
+        .as_ref()
+        .filter(|_| asker.reader.member.is_none())
+    {
+        catalog.forget_deleted(&folders, &in_folders)?;
+    }
+    Ok(())
+}
+
+/// A bad shape is an answer too. Any other failure ends the stream.
+fn answer(asker: &Asker<'_>, item: Item) -> Result<Answer, Failure> {
+    let (file, outcome) = match item {
+        Item::File(entry) => (entry.source.to_string(), asker.entry(&entry)),
+        Item::InMemory(shape) => (String::new(), asker.shape(&shape)),
+        Item::Refused(path, failure) => (display_path(&path), Err(failure)),
+    };
+    match outcome {
+        Err(Failure {
+            code,
+            message,
+            fault: Fault::Mesh,
+        }) => {
+            let record = serde_json::to_string(&Record::refused(&file, code, &message));
+            Ok(Answer(record.map_err(Failure::internal)?, Vec::new(), None))
+        }
+        outcome => outcome,
+    }
+}
