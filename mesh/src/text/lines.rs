@@ -1,75 +1,10 @@
-//! Text as people save it, handled once for all text formats.
-//!
-//! Readers work on bytes, so that Latin-1 in a comment costs nothing; only names are decoded.
+//! The lines of a text, and the words of a line.
 
 use std::borrow::Cow;
 
+use super::encoding::UTF8_BOM;
+use super::{integer, is_space, number, quoted, starts_with, trim};
 use crate::error::{Error, Result};
-
-const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
-
-/// Turns UTF-16, with or without a byte order mark, into UTF-8, and drops the mark.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (units, from_bytes): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => (bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => (bytes, u16::from_be_bytes),
-        _ => return Cow::Borrowed(bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes)),
-    };
-    let units = units.as_chunks().0.iter().map(|&pair| from_bytes(pair));
-    let text: String = char::decode_utf16(units)
-        .map(|c| c.unwrap_or('\u{FFFD}'))
-        .collect();
-    Cow::Owned(text.into_bytes())
-}
-
-/// UTF-8 if it is valid, else Latin-1.
-pub(crate) fn string(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
-    }
-}
-
-/// The start of some text of the file, quoted for a message.
-pub(crate) fn quoted(bytes: &[u8]) -> String {
-    format!("{:?}", string(&bytes[..bytes.len().min(60)]))
-}
-
-/// Control bytes count as space: old tools pad a file with NUL or end it with Ctrl-Z.
-fn is_space(byte: u8) -> bool {
-    byte <= b' '
-}
-
-pub(crate) fn trim(bytes: &[u8]) -> &[u8] {
-    let start = bytes
-        .iter()
-        .position(|&byte| !is_space(byte))
-        .unwrap_or(bytes.len());
-    let end = bytes
-        .iter()
-        .rposition(|&byte| !is_space(byte))
-        .map_or(start, |last| last + 1);
-    &bytes[start..end]
-}
-
-pub(crate) fn starts_with(bytes: &[u8], prefix: &str) -> bool {
-    bytes
-        .get(..prefix.len())
-        .is_some_and(|start| is(start, prefix))
-}
-
-/// Whether a word is this keyword, in any letter case.
-pub(crate) fn is(word: &[u8], keyword: &str) -> bool {
-    word.eq_ignore_ascii_case(keyword.as_bytes())
-}
-
-pub(crate) fn contains(bytes: &[u8], keyword: &str) -> bool {
-    bytes
-        .windows(keyword.len())
-        .any(|window| is(window, keyword))
-}
 
 /// A line that is neither blank nor a comment.
 pub(crate) struct Line<'a> {
@@ -236,42 +171,6 @@ impl<'a> Iterator for Words<'a> {
 fn is_windows_nan(text: &[u8], hash: usize) -> bool {
     matches!(text[..hash], [.., b'1', b'.' | b','])
         && matches!(text[hash..], [_, b'I' | b'Q' | b'S', ..])
-}
-
-/// A number, also with a decimal comma, a Fortran exponent or any C library's spelling of NaN.
-#[inline]
-pub(crate) fn number(word: &[u8]) -> Option<f64> {
-    fast_float2::parse(word)
-        .ok()
-        .or_else(|| unusual_number(word))
-}
-
-#[cold]
-fn unusual_number(word: &[u8]) -> Option<f64> {
-    if word.contains(&b'#') || starts_with(word.strip_prefix(b"-").unwrap_or(word), "nan(") {
-        return Some(f64::NAN);
-    }
-    let respell = |&byte| match byte {
-        b',' => b'.',
-        b'd' | b'D' => b'e',
-        other => other,
-    };
-    let word = word.strip_suffix(b",").unwrap_or(word);
-    fast_float2::parse(word.iter().map(respell).collect::<Vec<u8>>()).ok()
-}
-
-/// A whole number, also where a script has printed it as `3.0`.
-#[inline]
-pub(crate) fn integer(word: &[u8]) -> Option<i64> {
-    if (1..=18).contains(&word.len()) && word.iter().all(u8::is_ascii_digit) {
-        return Some(
-            word.iter()
-                .fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')),
-        );
-    }
-    // `1,000` could be a thousand or one.
-    let value = number(word).filter(|_| !word[..word.len() - 1].contains(&b','))?;
-    (value.fract() == 0.0).then_some(value as i64)
 }
 
 /// The number of the line that holds this offset, counted from 1.
