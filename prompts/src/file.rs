@@ -35,6 +35,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
             format!("this is over {MAX_FILE_MIB} MiB, too large for a label file; check the path");
         return Err(Error::bad_file(problem).in_file(path));
     }
+    // Users keep label files that Excel saved as Windows-1252, and UTF-8 alone would refuse them.
     let encoding = match str::from_utf8(&bytes) {
         Ok(_) => encoding_rs::UTF_8,
         Err(_) => encoding_rs::WINDOWS_1252,

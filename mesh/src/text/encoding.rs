@@ -1,29 +1,27 @@
 //! From the bytes of a file to text.
+//!
+//! `UTF_8.decode` alone would lose files that are read: it would replace the binary body of a PLY,
+//! PCD or FBX file and the Latin-1 in a texture's name, and it knows UTF-16 only by its mark.
 
 use std::borrow::Cow;
 
+use encoding_rs::{UTF_16BE, UTF_16LE, mem::decode_latin1};
+
 pub(super) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
-/// Turns UTF-16, with or without a byte order mark, into UTF-8, and drops the mark.
+/// Turns UTF-16 into UTF-8, and drops any byte order mark. All other bytes stay as they are.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (units, from_bytes): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => (bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => (bytes, u16::from_be_bytes),
-        _ => return Cow::Borrowed(bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes)),
+    let encoding = match bytes {
+        [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        _ => return bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes).into(),
     };
-    let units = units.as_chunks().0.iter().map(|&pair| from_bytes(pair));
-    let text: String = char::decode_utf16(units)
-        .map(|c| c.unwrap_or('\u{FFFD}'))
-        .collect();
-    Cow::Owned(text.into_bytes())
+    // An odd last byte, such as a line end that a script appended, must not become a character.
+    let (text, ..) = encoding.decode(bytes.as_chunks::<2>().0.as_flattened());
+    text.into_owned().into_bytes().into()
 }
 
-/// UTF-8 if it is valid, else Latin-1.
+/// UTF-8 if it is valid, else Latin-1, which keeps a name's bytes apart whatever its code page.
 pub(crate) fn string(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
-    }
+    str::from_utf8(bytes).map_or_else(|_| decode_latin1(bytes), Cow::Borrowed)
 }

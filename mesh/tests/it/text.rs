@@ -18,7 +18,7 @@ fn after_first_line(text: &str, inserted: &[u8]) -> Vec<u8> {
 
 type Change = fn(&str) -> Vec<u8>;
 
-const CHANGES: [(&str, Change); 18] = [
+const CHANGES: [(&str, Change); 20] = [
     ("byte order mark", |text| format!("\u{FEFF}{text}").into()),
     ("UTF-16 LE", |text| {
         utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes)
@@ -28,6 +28,12 @@ const CHANGES: [(&str, Change); 18] = [
     }),
     ("UTF-16 without a mark", |text| {
         utf16(text, u16::to_le_bytes)
+    }),
+    ("UTF-16 BE without a mark", |text| {
+        utf16(text, u16::to_be_bytes)
+    }),
+    ("UTF-16 and one more byte", |text| {
+        [utf16(text.trim_end(), u16::to_le_bytes), vec![b'\n']].concat()
     }),
     ("CRLF", |text| text.replace('\n', "\r\n").into()),
     ("CR", |text| text.replace('\n', "\r").into()),
@@ -124,7 +130,7 @@ fn unusual_layouts_give_the_triangle() {
 fn text_fbx_takes_every_encoding_and_line_end() {
     let text = text_of("exported/assimp_text.fbx");
     report(
-        CHANGES[..8]
+        CHANGES[..10]
             .iter()
             .map(|(name, change)| (name, is_chair(Mesh::from_bytes(&change(&text))))),
     );
