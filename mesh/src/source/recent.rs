@@ -3,8 +3,10 @@
 use std::fmt;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
+
+use parking_lot::Mutex;
 
 use super::Archive;
 use crate::error::Result;
@@ -19,7 +21,7 @@ impl<Key: PartialEq> Recent<Key> {
         key: Key,
         open: impl FnOnce() -> Result<Archive<'static>>,
     ) -> Result<Archive<'static>> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.0.lock();
         let archive = match kept.take().filter(|kept| kept.0 == key) {
             Some((_, archive)) => archive,
             None => open()?,

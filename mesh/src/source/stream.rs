@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 /// A clone shares the bytes, and starts at the first of them.
 pub(super) struct Stream<'a>(BufReader<Place<'a>>);
@@ -66,7 +68,7 @@ impl Place<'_> {
             act(bytes)
         };
         match &self.store {
-            Store::File(file) => wound(&mut *file.lock().unwrap_or_else(PoisonError::into_inner)),
+            Store::File(file) => wound(&mut *file.lock()),
             Store::Memory(bytes) => wound(&mut Cursor::new(&bytes[..])),
         }
     }

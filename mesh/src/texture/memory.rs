@@ -1,9 +1,10 @@
 //! One budget of memory for all the threads of the process that decode textures.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::error::Result;
 
@@ -23,16 +24,12 @@ static BUDGET: Mutex<Budget> = Mutex::new(Budget {
 });
 static CHANGED: Condvar = Condvar::new();
 
-fn budget() -> MutexGuard<'static, Budget> {
-    BUDGET.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Gives its bytes back when it is dropped.
 pub(super) struct Claim(u64);
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        budget().free_bytes += self.0;
+        BUDGET.lock().free_bytes += self.0;
         CHANGED.notify_all();
     }
 }
@@ -42,7 +39,7 @@ struct Place(ThreadId);
 
 impl Drop for Place {
     fn drop(&mut self) {
-        budget().waiting.retain(|&thread| thread != self.0);
+        BUDGET.lock().waiting.retain(|&thread| thread != self.0);
         CHANGED.notify_all();
     }
 }
@@ -51,13 +48,12 @@ impl Drop for Place {
 pub(super) fn claim(bytes: u64, check_stop: impl Fn() -> Result<()>) -> Result<Claim> {
     let bytes = bytes.min(BUDGET_BYTES);
     let place = Place(thread::current().id());
-    budget().waiting.push_back(place.0);
+    BUDGET.lock().waiting.push_back(place.0);
     let must_wait =
         |budget: &mut Budget| budget.waiting.front() != Some(&place.0) || budget.free_bytes < bytes;
     loop {
-        let (mut budget, _) = CHANGED
-            .wait_timeout_while(budget(), TIME_BETWEEN_STOP_CHECKS, must_wait)
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut budget = BUDGET.lock();
+        CHANGED.wait_while_for(&mut budget, must_wait, TIME_BETWEEN_STOP_CHECKS);
         if !must_wait(&mut budget) {
             budget.free_bytes -= bytes;
             return Ok(Claim(bytes));

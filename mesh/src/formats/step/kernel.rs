@@ -1,8 +1,10 @@
 //! Where the CAD kernel is. This crate fetches nothing, so its user says how to find it.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use crate::error::{Cause, Result};
 
@@ -45,7 +47,7 @@ impl StepKernel {
                        `shapeclip::enable_step`";
             return Err(Cause::NoStepKernel(why.into()).into());
         };
-        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = LAST.lock();
         last.take_if(|(when, found)| match found {
             Ok(kernel) => !kernel.folder.is_dir(),
             Err(_) => when.elapsed() > PAUSE_AFTER_FAILURE,
