@@ -160,10 +160,16 @@ fn a_large_obj_reads_as_a_small_one_does() {
             std::fs::read_to_string(path).ok()?,
         ))
     });
-    let cases: Vec<_> = texts
+    let mut cases: Vec<_> = texts
         .filter(|(_, text)| text.contains("\nf ") && text.ends_with('\n'))
         .collect();
     assert!(cases.len() > 15);
+    cases.extend(
+        ["0.5", "0 0.5 1 1", "0 128 255", "0 x 0.5", "0 - 0.5"].map(|rest| {
+            let text = format!("v 0 0 0 {rest}\nv 2 0 0 1 0 0\nv 0 2 0 0 1 0\nf 1 2 3\n");
+            (format!("{rest} after a position"), text)
+        }),
+    );
     report(cases.into_iter().map(|(name, text)| {
         let [small, large] = [1, 50_000].map(|faces| {
             let read = Mesh::from_bytes((text.clone() + &"f 1\n".repeat(faces)).as_bytes());

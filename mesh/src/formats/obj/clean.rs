@@ -2,17 +2,18 @@
 //!
 //! All vertices come first, so a face may refer to a later one. Normals, lines and points are left
 //! out. Faces come in numbered groups of one material and role, and the groups are kept short,
-//! because `tobj` holds about 100 bytes for each face of the open group.
+//! because `tobj` holds about 100 bytes for each face of the open group. Colours come as
+//! bytes, from 0 to 255.
 //!
 //! Most lines need no cleaning. With [`Care::Quick`] those are passed on unchecked, and only a file
 //! that `tobj` then refuses is read again to find the line.
 
 use std::io::{self, BufRead, Read, Write};
 
-use super::face;
 use super::groups::Place;
 use super::mtl::Paint;
 use super::survey::{Keyword, Survey};
+use super::{face, vertex};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Role;
@@ -168,7 +169,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             has_uvs,
         };
         if self.groups.last() != Some(&group) || self.faces_in_group == FACES_IN_GROUP {
-            write_index(&mut self.out, b"g ", self.groups.len());
+            write_integer(&mut self.out, b"g ", self.groups.len());
             self.groups.push(group);
             self.faces_in_group = 0;
             self.out.push(b'\n');
@@ -191,19 +192,15 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         text::number(word).is_some_and(|value| write!(self.out, " {value:e}").is_ok())
     }
 
-    fn write_vertex(&mut self, line: &Line, mut words: Words) -> Result<()> {
+    fn write_vertex(&mut self, line: &Line, words: Words) -> Result<()> {
+        let color = vertex::read(line, words.clone(), self.survey)?.color;
         self.out.push(b'v');
-        if !(0..3).all(|_| self.write_number(words.next())) {
-            return Err(line.lacks("three coordinates"));
+        // Copying the checked words is quicker than printing their values.
+        for word in words.take(3) {
+            self.write_number(Some(word));
         }
-        if self.survey.has_colors {
-            // A lone fourth number is a weight, which only curves use.
-            let has_color = words.clone().nth(2).is_some();
-            for _ in 0..3 {
-                if !self.write_number(words.next().filter(|_| has_color)) {
-                    self.out.extend_from_slice(b" NaN");
-                }
-            }
+        for &channel in color.iter().flat_map(|rgba| &rgba[..3]) {
+            write_integer(&mut self.out, b" ", channel.into());
         }
         self.out.push(b'\n');
         Ok(())
@@ -237,9 +234,9 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         self.count_face(self.corners.len(), has_uvs);
         self.out.push(b'f');
         for &(vertex, uv) in &self.corners {
-            write_index(&mut self.out, b" ", vertex);
+            write_integer(&mut self.out, b" ", vertex);
             if let Some(uv) = uv.filter(|_| has_uvs) {
-                write_index(&mut self.out, b"/", uv);
+                write_integer(&mut self.out, b"/", uv);
             }
         }
         self.out.push(b'\n');
@@ -271,9 +268,9 @@ fn plain_words(text: &[u8], allowed: &[bool; 256]) -> Option<usize> {
 }
 
 #[inline]
-fn write_index(out: &mut Vec<u8>, before: &[u8], index: usize) {
+fn write_integer(out: &mut Vec<u8>, before: &[u8], value: usize) {
     out.extend_from_slice(before);
-    out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 impl BufRead for Cleaned<'_, '_> {

@@ -7,6 +7,7 @@ mod library;
 mod mtl;
 mod scan;
 mod survey;
+mod vertex;
 
 use glam::{DAffine2, DVec2};
 
@@ -98,9 +99,7 @@ pub(super) fn read(text: &[u8], cx: &mut Context) -> Result<Draft> {
             mesh.texcoords.as_chunks().0,
         );
         for (index, &position) in mesh.positions.as_chunks().0.iter().enumerate() {
-            let color = colors
-                .get(index)
-                .map(|&rgb| color::opaque(rgb, survey.full_color));
+            let color = colors.get(index).map(|&rgb| color::opaque(rgb, 255.0));
             let uv = uvs.get(index).map(on_texture);
             surface.push(Vertex {
                 position,

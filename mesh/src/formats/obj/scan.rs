@@ -3,11 +3,10 @@
 //! `tobj` hashes every corner to pair it with its texture coordinates. That is most of its time, and
 //! gains nothing where there are none.
 
-use super::face;
 use super::groups::Place;
 use super::mtl::Paint;
 use super::survey::{Keyword, Survey};
-use crate::color;
+use super::{face, vertex};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Surface;
@@ -66,18 +65,8 @@ fn vertices(text: &[u8], survey: &Survey) -> Result<Surface> {
         if surface.positions.len() == survey.vertices {
             break;
         }
-        if let (Keyword::Vertex, mut words) = Keyword::split(&line) {
-            surface.positions.push(line.point(&mut words)?);
-            if survey.has_colors {
-                let rgb = line
-                    .words()
-                    .nth(6)
-                    .and_then(|_| line.point(&mut words).ok());
-                surface.colors.push(color::opaque(
-                    rgb.unwrap_or([f64::NAN; 3]),
-                    survey.full_color,
-                ));
-            }
+        if let (Keyword::Vertex, words) = Keyword::split(&line) {
+            surface.push(vertex::read(&line, words, survey)?);
         }
     }
     Ok(surface)

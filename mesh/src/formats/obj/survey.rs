@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::groups;
+use super::{groups, vertex};
 use crate::color;
 use crate::text::{self, Line, Lines, Words};
 
@@ -74,23 +74,12 @@ impl Survey {
         // A name counts once a face follows it.
         let (mut names, mut object, mut group) = (HashMap::new(), None, None);
         for line in Lines::new(text) {
-            let (keyword, mut words) = Keyword::split(&line);
+            let (keyword, words) = Keyword::split(&line);
             match keyword {
                 Keyword::Vertex => {
                     survey.vertices += 1;
-                    // Six words need five gaps, which are quicker to count.
-                    if words
-                        .0
-                        .iter()
-                        .map(|&byte| u32::from(byte <= b' '))
-                        .sum::<u32>()
-                        >= 5
-                        && let (Some(r), Some(g), Some(b)) =
-                            (words.nth(3), words.next(), words.next())
-                    {
-                        let full =
-                            color::full_scale([r, g, b].into_iter().filter_map(text::number));
-                        survey.full_color = survey.full_color.max(full);
+                    if let Some(rgb) = vertex::unscaled_color(words) {
+                        survey.full_color = survey.full_color.max(color::full_scale(rgb));
                         survey.has_colors = true;
                     }
                 }
