@@ -10,8 +10,9 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use super::groups::Place;
 use super::mtl::Paint;
+use super::place::Place;
+use super::plain::{INDEX_BYTES, NUMBER_BYTES, plain_words};
 use super::survey::{Keyword, Survey};
 use super::{face, vertex};
 use crate::context::Context;
@@ -46,9 +47,6 @@ pub(super) struct Cleaned<'a, 'cx> {
     /// Vertices and texture coordinates still to be written.
     unwritten: usize,
     textured: bool,
-    /// Vertices and texture coordinates above the current face, for negative indices.
-    above: [usize; 2],
-    material: usize,
     place: Place,
     /// The groups so far, by their number. The last is open.
     groups: Vec<Group>,
@@ -78,8 +76,6 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             face_lines: Lines::new(text),
             unwritten: survey.vertices + if textured { survey.uvs } else { 0 },
             textured,
-            above: [0; 2],
-            material: 0,
             place: Place::default(),
             groups: Vec::new(),
             faces_in_group: 0,
@@ -116,16 +112,9 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             };
             let (keyword, words) = Keyword::split(&line);
             match keyword {
-                Keyword::Vertex => self.above[0] += 1,
-                Keyword::Uv => self.above[1] += 1,
                 Keyword::Face if self.pass_face(&line) => {}
                 Keyword::Face => self.write_face(&line, words)?,
-                Keyword::Object => self.place.enter_object(words.rest(), &self.survey.roles),
-                Keyword::Group => self.place.enter_group(words.rest(), &self.survey.roles),
-                Keyword::UseMaterial => {
-                    self.material = self.survey.materials[&*text::string(words.rest())];
-                }
-                _ => {}
+                _ => self.place.follow(keyword, &words, self.survey),
             }
         }
         self.cx.check_stop()?;
@@ -149,7 +138,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     fn pass_face(&mut self, line: &Line) -> bool {
         let may_pass = self.care == Care::Quick
             && line.text[0] == b'f'
-            && self.paints[self.material].with_uvs.texture.is_none();
+            && self.paints[self.place.material].with_uvs.texture.is_none();
         match may_pass.then(|| plain_words(&line.text[1..], &INDEX_BYTES)) {
             Some(Some(corners @ 3..)) => self.count_face(corners, false),
             _ => return false,
@@ -164,7 +153,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     fn count_face(&mut self, corners: usize, has_uvs: bool) {
         self.triangles += corners - 2;
         let group = Group {
-            material: self.material,
+            material: self.place.material,
             role: self.place.role(),
             has_uvs,
         };
@@ -218,12 +207,12 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
 
     fn write_face(&mut self, line: &Line, words: Words) -> Result<()> {
         let count = self.survey.vertices;
-        let mut has_uvs = self.paints[self.material].with_uvs.texture.is_some();
+        let mut has_uvs = self.paints[self.place.material].with_uvs.texture.is_some();
         self.corners.clear();
         for word in words {
-            let vertex = face::vertex(word, line, self.above[0], count)?;
+            let vertex = face::vertex(word, line, self.place.vertices_above, count)?;
             let uv = has_uvs
-                .then(|| face::uv(word, self.above[1], self.survey.uvs))
+                .then(|| face::uv(word, self.place.uvs_above, self.survey.uvs))
                 .flatten();
             has_uvs &= uv.is_some();
             self.corners.push((vertex, uv));
@@ -242,29 +231,6 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         self.out.push(b'\n');
         Ok(())
     }
-}
-
-const NUMBER_BYTES: [bool; 256] = byte_set(b" 0123456789.-+eE");
-const INDEX_BYTES: [bool; 256] = byte_set(b" 0123456789");
-
-const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
-    let mut set = [false; 256];
-    while let [byte, rest @ ..] = bytes {
-        (set[*byte as usize], bytes) = (true, rest);
-    }
-    set
-}
-
-/// The number of words that each follow a space, if the text has only these bytes.
-#[inline]
-fn plain_words(text: &[u8], allowed: &[bool; 256]) -> Option<usize> {
-    let (mut is_plain, mut words, mut after_space) = (true, 0, false);
-    for &byte in text {
-        is_plain &= allowed[usize::from(byte)];
-        words += usize::from(after_space & (byte != b' '));
-        after_space = byte == b' ';
-    }
-    is_plain.then_some(words)
 }
 
 #[inline]

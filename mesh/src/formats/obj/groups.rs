@@ -25,25 +25,3 @@ pub(super) fn roles(names: HashMap<Vec<u8>, bool>) -> Roles {
     let roles = names.into_iter().map(|(name, _)| name).zip(roles);
     roles.filter(|&(_, role)| role != Role::Object).collect()
 }
-
-/// The object and the group that a reader is in.
-#[derive(Default)]
-pub(super) struct Place {
-    object: Role,
-    group: Role,
-}
-
-impl Place {
-    pub fn enter_object(&mut self, name: &[u8], roles: &Roles) {
-        self.object = roles.get(name).copied().unwrap_or_default();
-        self.group = Role::Object;
-    }
-
-    pub fn enter_group(&mut self, name: &[u8], roles: &Roles) {
-        self.group = roles.get(name).copied().unwrap_or_default();
-    }
-
-    pub fn role(&self) -> Role {
-        self.group.within(self.object)
-    }
-}

@@ -5,6 +5,8 @@ mod face;
 mod groups;
 mod library;
 mod mtl;
+mod place;
+mod plain;
 mod scan;
 mod survey;
 mod vertex;

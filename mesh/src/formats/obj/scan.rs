@@ -3,14 +3,14 @@
 //! `tobj` hashes every corner to pair it with its texture coordinates. That is most of its time, and
 //! gains nothing where there are none.
 
-use super::groups::Place;
 use super::mtl::Paint;
+use super::place::Place;
 use super::survey::{Keyword, Survey};
 use super::{face, vertex};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Surface;
-use crate::text::{self, Lines};
+use crate::text::Lines;
 
 /// Below this, `tobj` takes a moment too. A fuzzer's small inputs must reach both readers.
 const LEAST_FACES: usize = if cfg!(fuzzing) { 20 } else { 50_000 };
@@ -29,20 +29,16 @@ pub(super) fn read(
     let mut surface = vertices(text, survey)?;
     cx.check_stop()?;
     surface.triangles.reserve_exact(survey.faces);
-    let (mut above, mut corners) = (0, Vec::new());
-    let (mut material, mut place) = (0, Place::default());
+    let (mut place, mut corners) = (Place::default(), Vec::new());
     for line in Lines::new(text) {
-        match Keyword::split(&line) {
-            (Keyword::Vertex, _) => above += 1,
-            (keyword @ (Keyword::UseMaterial | Keyword::Object | Keyword::Group), words) => {
-                match keyword {
-                    Keyword::Object => place.enter_object(words.rest(), &survey.roles),
-                    Keyword::Group => place.enter_group(words.rest(), &survey.roles),
-                    _ => material = survey.materials[&*text::string(words.rest())],
-                }
-                surface.use_material(paints[material].without_uvs.within(place.role()));
+        let (keyword, words) = Keyword::split(&line);
+        place.follow(keyword, &words, survey);
+        match keyword {
+            Keyword::UseMaterial | Keyword::Object | Keyword::Group => {
+                surface.use_material(paints[place.material].without_uvs.within(place.role()));
             }
-            (Keyword::Face, words) => {
+            Keyword::Face => {
+                let above = place.vertices_above;
                 corners.clear();
                 for word in words {
                     corners.push(face::vertex(word, &line, above, survey.vertices)? as u32 - 1);

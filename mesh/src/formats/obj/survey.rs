@@ -24,6 +24,7 @@ pub(super) struct Survey {
     pub roles: groups::Roles,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Keyword {
     Vertex,
     Uv,
