@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::foreign;
-use super::table::{READERS, Reader};
+use super::reader::Reader;
+use super::table::READERS;
 use crate::error::{Cause, Error, Result};
 use crate::text::{self, Lines};
 

@@ -12,6 +12,7 @@ mod obj;
 mod off;
 mod ply;
 mod points;
+mod reader;
 mod splats;
 mod step;
 mod stl;
@@ -20,9 +21,10 @@ pub(crate) mod threemf;
 mod usd;
 
 pub(crate) use self::detect::{Sample, detect};
+pub(crate) use self::reader::{Contents, Reader};
 pub use self::step::StepKernel;
+pub use self::table::Format;
 use self::table::READERS;
-pub(crate) use self::table::{Contents, Reader};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Draft;
@@ -50,58 +52,22 @@ pub const EXTENSIONS: &[&str] = {
     ENDINGS.0.split_at(ENDINGS.1).0
 };
 
-/// A file format, as told by the content.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// Wavefront OBJ.
-    Obj,
-    /// Geomview's Object File Format.
-    Off,
-    /// STL, text or binary.
-    Stl,
-    /// Stanford PLY, text or binary.
-    Ply,
-    /// glTF 2 as JSON.
-    Gltf,
-    /// glTF 2 in its binary container.
-    Glb,
-    /// The 3D Manufacturing Format.
-    ThreeMf,
-    /// Autodesk FBX, text or binary.
-    Fbx,
-    /// No file: see [`crate::Mesh::from_triangles`] and [`crate::Mesh::from_points`].
-    Memory,
-    /// STEP (ISO 10303-21), which needs a [`StepKernel`].
-    Step,
-    /// Universal Scene Description as text.
-    Usda,
-    /// Universal Scene Description in its binary form.
-    Usdc,
-    /// Universal Scene Description with its textures, in one package.
-    Usdz,
-    /// Collada.
-    Collada,
-    /// The Point Cloud Library's PCD.
-    Pcd,
-    /// Points as columns of text: XYZ, PTS, CSV and their like.
-    Xyz,
-    /// ASPRS LAS, from laser scanners.
-    Las,
-    /// Compressed LAS.
-    Laz,
-    /// A NumPy array of points.
-    Npy,
-    /// Gaussian splats as web viewers keep them, 32 bytes each.
-    Splat,
-    /// Niantic's compressed Gaussian splats.
-    Spz,
-}
-
 impl Format {
     /// The lower-case name, such as `"obj"` or `"3mf"`.
     pub fn name(self) -> &'static str {
         self.reader().map_or("memory", |reader| reader.name)
+    }
+
+    /// Whether shapes in this format keep to the axis that it calls up.
+    #[doc(hidden)]
+    pub fn is_up_binding(self) -> bool {
+        self.reader().is_some_and(|reader| reader.is_up_binding)
+    }
+
+    /// Whether shapes in this format lie as they are printed.
+    #[doc(hidden)]
+    pub fn is_for_printing(self) -> bool {
+        self.reader().is_some_and(|reader| reader.is_for_printing)
     }
 
     pub(crate) fn conventional_up(self) -> Option<[f32; 3]> {
@@ -140,5 +106,11 @@ pub(crate) fn is_named_as_mesh(name: &str) -> bool {
 /// Whether other kinds of file have this lower-case ending too, so that it proves nothing.
 pub(crate) fn is_shared_ending(ending: &str) -> bool {
     let has_it = |reader: &Reader| reader.shared_extensions.contains(&ending);
+    READERS.iter().any(has_it)
+}
+
+/// Whether a zip's member with this lower-case ending gives way to another mesh of its name.
+pub(crate) fn is_twin_ending(ending: &str) -> bool {
+    let has_it = |reader: &Reader| reader.twin_extensions.contains(&ending);
     READERS.iter().any(has_it)
 }

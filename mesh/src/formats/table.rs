@@ -1,61 +1,62 @@
-//! The one list of readers. A new format is a variant of [`Format`] and a row here.
+//! The one list of formats. A new one is a variant at the end of [`Format`] and a row in [`READERS`].
+//!
+//! The two have different orders: that of the variants was released, and rows are tried in turn.
 
-use super::detect::Sample;
 use super::points::{las, npy, pcd, xyz};
+use super::reader::{Reader, reader};
 use super::splats::{splat, spz};
-use super::{CAMERA_UP, Format, collada, fbx, gltf, obj, off, ply, step, stl, threemf, usd};
-use crate::context::Context;
-use crate::error::Result;
-use crate::geometry::Draft;
+use super::{CAMERA_UP, collada, fbx, gltf, obj, off, ply, step, stl, threemf, usd};
 use crate::text;
 
 const Y_UP: Option<[f32; 3]> = Some([0.0, 1.0, 0.0]);
 const Z_UP: Option<[f32; 3]> = Some([0.0, 0.0, 1.0]);
 
-type Sniff = fn(&Sample) -> bool;
-type Read = fn(&[u8], &mut Context) -> Result<Draft>;
-
-pub(crate) struct Reader {
-    pub format: Format,
-    pub name: &'static str,
-    pub read: Read,
-    /// A file with one of these endings counts whatever it holds.
-    pub extensions: &'static [&'static str],
-    /// A file with one of these, which other files have too, counts only if `is_sure` says so.
-    pub shared_extensions: &'static [&'static str],
-    /// Which way is up by convention. A reader overrides it where the file states one.
-    pub up: Option<[f32; 3]>,
-    /// The content has the format's own mark. This is asked of every row first, in order.
-    pub is_marked: Sniff,
-    /// The content looks like the format. Asked, in order, once no known mark was found.
-    pub resembles: Sniff,
-    /// Whether content that was taken for this format counts even if its name does not say so.
-    pub is_sure: Sniff,
-    /// Whether a zip of these members is one file of this format. `read` then gets no bytes, and
-    /// finds the members in `Context::folder`.
-    pub is_package: fn(&Contents) -> bool,
-}
-
-/// What a zip is told by.
-pub(crate) struct Contents<'a> {
-    pub names: &'a [String],
-    /// The offset of the first member's bytes, if they are not compressed.
-    pub first_stored_at: Option<u64>,
-}
-
-const fn reader(format: Format, name: &'static str, read: Read) -> Reader {
-    Reader {
-        format,
-        name,
-        read,
-        extensions: &[],
-        shared_extensions: &[],
-        up: None,
-        is_marked: |_| false,
-        resembles: |_| false,
-        is_sure: |_| true,
-        is_package: |_| false,
-    }
+/// A file format, as told by the content.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Wavefront OBJ.
+    Obj,
+    /// Geomview's Object File Format.
+    Off,
+    /// STL, text or binary.
+    Stl,
+    /// Stanford PLY, text or binary.
+    Ply,
+    /// glTF 2 as JSON.
+    Gltf,
+    /// glTF 2 in its binary container.
+    Glb,
+    /// The 3D Manufacturing Format.
+    ThreeMf,
+    /// Autodesk FBX, text or binary.
+    Fbx,
+    /// No file: see [`crate::Mesh::from_triangles`] and [`crate::Mesh::from_points`].
+    Memory,
+    /// STEP (ISO 10303-21), which needs a [`StepKernel`].
+    Step,
+    /// Universal Scene Description as text.
+    Usda,
+    /// Universal Scene Description in its binary form.
+    Usdc,
+    /// Universal Scene Description with its textures, in one package.
+    Usdz,
+    /// Collada.
+    Collada,
+    /// The Point Cloud Library's PCD.
+    Pcd,
+    /// Points as columns of text: XYZ, PTS, CSV and their like.
+    Xyz,
+    /// ASPRS LAS, from laser scanners.
+    Las,
+    /// Compressed LAS.
+    Laz,
+    /// A NumPy array of points.
+    Npy,
+    /// Gaussian splats as web viewers keep them, 32 bytes each.
+    Splat,
+    /// Niantic's compressed Gaussian splats.
+    Spz,
 }
 
 pub(crate) const READERS: &[Reader] = &[
@@ -63,6 +64,7 @@ pub(crate) const READERS: &[Reader] = &[
     Reader {
         extensions: &["stl"],
         up: Z_UP,
+        is_for_printing: true,
         is_marked: |file| stl::has_binary_length(file.bytes, file.length),
         resembles: |file| !file.is_text && stl::has_plausible_facets(file.bytes),
         is_sure: |file| stl::has_binary_length(file.bytes, file.length) && file.length > 84,
@@ -70,6 +72,7 @@ pub(crate) const READERS: &[Reader] = &[
     },
     Reader {
         up: Z_UP,
+        is_for_printing: true,
         is_marked: |file| {
             let word = file.first_word();
             (text::starts_with(&word, "solid") || text::is(&word, "facet"))
@@ -82,12 +85,14 @@ pub(crate) const READERS: &[Reader] = &[
     Reader {
         extensions: &["glb"],
         up: Y_UP,
+        is_up_binding: true,
         is_marked: |file| file.bytes.starts_with(b"glTF"),
         ..reader(Format::Glb, "glb", gltf::read_binary)
     },
     Reader {
         extensions: &["gltf"],
         up: Y_UP,
+        is_up_binding: true,
         resembles: |file| file.is_text && file.head().starts_with(b"{"),
         is_sure: |file| file.has("\"accessors\"") || file.has("\"asset\"") && file.has("\"scene"),
         ..reader(Format::Gltf, "gltf", gltf::read_json)
@@ -103,6 +108,7 @@ pub(crate) const READERS: &[Reader] = &[
     Reader {
         extensions: &["fbx"],
         up: Y_UP,
+        is_up_binding: true,
         is_marked: |file| {
             file.head().starts_with(b"Kaydara FBX Binary")
                 || file.head().starts_with(b"; FBX")
@@ -115,18 +121,22 @@ pub(crate) const READERS: &[Reader] = &[
     Reader {
         extensions: &["3mf"],
         up: Z_UP,
+        is_for_printing: true,
         is_package: |zip| threemf::is_package(zip.names),
         ..reader(Format::ThreeMf, "3mf", |_, cx| threemf::read(cx))
     },
     Reader {
         extensions: &["step", "stp", "stpz"],
+        twin_extensions: &["step", "stp", "stpz"],
         up: Z_UP,
         is_marked: step::is_marked,
         ..reader(Format::Step, "step", step::read)
     },
     Reader {
         extensions: &["usda"],
+        twin_extensions: &["usda"],
         up: Y_UP,
+        is_up_binding: true,
         is_marked: |file| usd::usda::is_marked(file.head()),
         ..reader(Format::Usda, "usda", |bytes, cx| {
             usd::read(bytes, Format::Usda, cx)
@@ -134,7 +144,9 @@ pub(crate) const READERS: &[Reader] = &[
     },
     Reader {
         extensions: &["usdc", "usd"],
+        twin_extensions: &["usdc", "usd"],
         up: Y_UP,
+        is_up_binding: true,
         is_marked: |file| file.bytes.starts_with(usd::usdc::MAGIC),
         ..reader(Format::Usdc, "usdc", |bytes, cx| {
             usd::read(bytes, Format::Usdc, cx)
@@ -142,13 +154,17 @@ pub(crate) const READERS: &[Reader] = &[
     },
     Reader {
         extensions: &["usdz"],
+        twin_extensions: &["usdz"],
         up: Y_UP,
+        is_up_binding: true,
         is_package: usd::is_package,
         ..reader(Format::Usdz, "usdz", |_, cx| usd::read_package(cx))
     },
     Reader {
         extensions: &["dae", "zae"],
+        twin_extensions: &["dae"],
         up: Y_UP,
+        is_up_binding: true,
         is_marked: collada::is_marked,
         ..reader(Format::Collada, "collada", collada::read)
     },
@@ -173,30 +189,35 @@ pub(crate) const READERS: &[Reader] = &[
     },
     Reader {
         extensions: &["pcd"],
+        twin_extensions: &["pcd"],
         up: Z_UP,
         is_marked: |file| pcd::recognises(file.head()),
         ..reader(Format::Pcd, "pcd", pcd::read)
     },
     Reader {
         extensions: &["laz"],
+        twin_extensions: &["laz"],
         up: Z_UP,
         is_marked: |file| file.bytes.starts_with(b"LASF") && las::is_compressed(file.bytes),
         ..reader(Format::Laz, "laz", las::read)
     },
     Reader {
         extensions: &["las"],
+        twin_extensions: &["las"],
         up: Z_UP,
         is_marked: |file| file.bytes.starts_with(b"LASF"),
         ..reader(Format::Las, "las", las::read)
     },
     Reader {
         shared_extensions: &["npy"],
+        twin_extensions: &["npy"],
         is_marked: |file| file.bytes.starts_with(npy::MAGIC),
         is_sure: |file| npy::is_sure(file.bytes),
         ..reader(Format::Npy, "npy", npy::read)
     },
     Reader {
         extensions: &["spz"],
+        twin_extensions: &["spz"],
         up: Y_UP,
         is_marked: |file| file.bytes.starts_with(spz::MAGIC),
         ..reader(Format::Spz, "spz", spz::read)
@@ -204,6 +225,7 @@ pub(crate) const READERS: &[Reader] = &[
     // It has no mark, but its records tell it more surely than a damaged STL's do.
     Reader {
         extensions: &["splat"],
+        twin_extensions: &["splat"],
         up: CAMERA_UP,
         is_marked: |file| !file.is_text && splat::recognises(file.bytes),
         is_sure: |file| file.length.is_multiple_of(32),
@@ -213,6 +235,7 @@ pub(crate) const READERS: &[Reader] = &[
     Reader {
         extensions: &["xyz", "xyzn", "xyzrgb", "pts"],
         shared_extensions: &["txt", "csv", "tsv", "asc"],
+        twin_extensions: &["xyz", "pts", "txt", "csv"],
         resembles: |file| file.is_text && xyz::recognises(file.text()),
         is_sure: |file| xyz::is_sure(file.text()),
         ..reader(Format::Xyz, "xyz", xyz::read)

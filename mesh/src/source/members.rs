@@ -5,14 +5,9 @@ use std::collections::HashSet;
 use super::{Archive, check_wrappers, is_zip};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::formats::{Sample, detect, foreign, is_named_as_mesh, threemf};
+use crate::formats::{Sample, detect, foreign, is_named_as_mesh, is_twin_ending, threemf};
 
 pub(super) const HEAD_BYTES: u64 = 16 << 10;
-/// The endings of members that count only if no other mesh has their name.
-const GIVE_WAY: &[&str] = &[
-    "step", "stp", "stpz", "dae", "usd", "usda", "usdc", "usdz", "pcd", "xyz", "pts", "txt", "csv",
-    "las", "laz", "npy", "splat", "spz",
-];
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -53,7 +48,7 @@ fn drop_twins(meshes: &mut Vec<String>) {
     let split = |name: &String| {
         let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
         let (stem, ending) = file.rsplit_once('.').unwrap_or((&file, ""));
-        (stem.to_owned(), GIVE_WAY.contains(&ending))
+        (stem.to_owned(), is_twin_ending(ending))
     };
     let others: HashSet<_> = meshes.iter().map(split).filter(|name| !name.1).collect();
     meshes.retain(|name| match split(name) {

@@ -45,16 +45,7 @@ impl UpHints {
         let is_print = matches!(mesh.format(), Format::Stl | Format::ThreeMf);
         Self {
             convention,
-            is_binding: matches!(
-                mesh.format(),
-                Format::Gltf
-                    | Format::Glb
-                    | Format::Fbx
-                    | Format::Usda
-                    | Format::Usdc
-                    | Format::Usdz
-                    | Format::Collada
-            ),
+            is_binding: mesh.format().is_up_binding(),
             on_zero: on_zero.filter(|&axis| !(is_print && axis == convention)),
             floor: mesh.floor_normal(),
         }
