@@ -7,7 +7,7 @@ use std::{
 };
 
 use actix_web::web::Bytes;
-use shapeclip::ReadOptions;
+use shapeclip::{Format, ReadOptions};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use crate::error::ApiError;
@@ -50,16 +50,12 @@ impl Part {
             .filter(|name| !name.is_empty())
             .unwrap_or("upload".to_owned())
     }
-
-    /// A zip brings its own companions.
-    fn is_zip(&self) -> bool {
-        self.bytes.starts_with(b"PK\x03\x04")
-    }
 }
 
 /// One input for each of `meshes`.
 pub(crate) fn inputs(meshes: &[Part], companions: &[Part]) -> Result<Vec<Input>, ApiError> {
-    let is_packed = |mesh: &Part| !companions.is_empty() && !mesh.is_zip();
+    // A zip brings its own companions.
+    let is_packed = |mesh: &Part| !companions.is_empty() && !Format::is_zip(&mesh.bytes);
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut names = HashSet::new();
     for part in meshes

@@ -70,6 +70,12 @@ impl Format {
         self.reader().is_some_and(|reader| reader.is_for_printing)
     }
 
+    /// Whether a file starts as a zip does, be it a collection or one shape such as a 3MF.
+    #[doc(hidden)]
+    pub fn is_zip(bytes: &[u8]) -> bool {
+        crate::source::is_zip(bytes)
+    }
+
     pub(crate) fn conventional_up(self) -> Option<[f32; 3]> {
         self.reader()?.up
     }

@@ -28,7 +28,7 @@ const GZIP_MAGIC: &[u8] = b"\x1F\x8B\x08";
 /// Gzip and zip inside each other. Real downloads reach three.
 const MOST_WRAPPERS: usize = 8;
 
-fn is_zip(head: &[u8]) -> bool {
+pub(crate) fn is_zip(head: &[u8]) -> bool {
     matches!(
         head,
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, ..]

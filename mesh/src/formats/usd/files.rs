@@ -7,7 +7,7 @@ use super::layer::Layer;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::limits::Limit;
-use crate::source::{Archive, Folder};
+use crate::source::{Archive, Folder, is_zip};
 
 /// Where a layer lies.
 #[derive(Clone, Default)]
@@ -78,7 +78,7 @@ impl Place {
             cx.folder = outer;
         }
         let bytes = bytes?;
-        if !bytes.starts_with(b"PK\x03\x04") {
+        if !is_zip(&bytes) {
             let package = self.package.clone();
             return Ok((
                 bytes,
