@@ -6,7 +6,7 @@ use super::encoding::UTF8_BOM;
 use super::{integer, is_space, number, quoted, starts_with, trim};
 use crate::error::{Error, Result};
 
-/// A line that is neither blank nor a comment.
+/// A line that is not blank.
 pub(crate) struct Line<'a> {
     pub text: Cow<'a, [u8]>,
     pub number: usize,
@@ -39,7 +39,8 @@ impl Line<'_> {
     }
 }
 
-/// Lines ended by LF, CRLF or CR, joined where one ends in a backslash.
+/// Lines ended by LF, CRLF or CR, joined where one ends in a backslash. As an iterator, it
+/// skips those that start with `#`.
 #[derive(Clone)]
 pub(crate) struct Lines<'a> {
     rest: &'a [u8],
@@ -82,6 +83,33 @@ impl<'a> Lines<'a> {
         trim(line.strip_prefix(UTF8_BOM).unwrap_or(line))
     }
 
+    /// The lines that are not blank, for a format with its own rule for comments.
+    pub fn with_comments(mut self) -> impl Iterator<Item = Line<'a>> {
+        std::iter::from_fn(move || self.next_unless(<[u8]>::is_empty))
+    }
+
+    #[inline]
+    fn next_unless(&mut self, is_skipped: impl Fn(&[u8]) -> bool) -> Option<Line<'a>> {
+        while !self.rest.is_empty() {
+            let line = self.physical_line();
+            if is_skipped(line) {
+                continue;
+            }
+            let number = self.number;
+            let text = if continues(line) {
+                self.joined(line).into()
+            } else {
+                line.into()
+            };
+            return Some(Line {
+                text,
+                number,
+                unfinished: self.unfinished,
+            });
+        }
+        None
+    }
+
     #[cold]
     fn joined(&mut self, mut line: &'a [u8]) -> Vec<u8> {
         let mut joined = Vec::new();
@@ -105,24 +133,7 @@ impl<'a> Iterator for Lines<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Line<'a>> {
-        while !self.rest.is_empty() {
-            let line = self.physical_line();
-            if matches!(line, [] | [b'#', ..]) {
-                continue;
-            }
-            let number = self.number;
-            let text = if continues(line) {
-                self.joined(line).into()
-            } else {
-                line.into()
-            };
-            return Some(Line {
-                text,
-                number,
-                unfinished: self.unfinished,
-            });
-        }
-        None
+        self.next_unless(|line| matches!(line, [] | [b'#', ..]))
     }
 }
 

@@ -66,5 +66,30 @@ impl Separator {
 #[inline]
 pub(super) fn says_nothing(line: &[u8]) -> bool {
     let is_filler = |byte: &u8| *byte <= b' ' || b",;|\"".contains(byte);
-    line.iter().all(is_filler) || matches!(line, [b'#' | b'%', ..] | [b'/', b'/', ..])
+    match line {
+        [b'#', ..] => !is_row_that_starts_with_error(line),
+        [b'%', ..] | [b'/', b'/', ..] => true,
+        _ => line.iter().all(is_filler),
+    }
+}
+
+/// Tells `#N/A,2,3` from comments such as `#1,2,3` and `#NOTE! 3 of 200 were dropped`.
+#[cold]
+fn is_row_that_starts_with_error(line: &[u8]) -> bool {
+    Separator::ALL.into_iter().any(|separator| {
+        let mut fields = separator.split(line);
+        if !fields.next().is_some_and(is_spreadsheet_error) {
+            return false;
+        }
+        let rest = Vec::from_iter(fields.map(text::number));
+        let is_prose = separator == Separator::Space && rest.contains(&None);
+        rest.iter().flatten().count() >= 2 && !is_prose
+    })
+}
+
+/// `#N/A`, `#DIV/0!`, `#NAME?` and their translations, such as `#NV` and `#WERT!`.
+fn is_spreadsheet_error(field: &[u8]) -> bool {
+    let is_in_capitals = !field.iter().any(u8::is_ascii_lowercase);
+    let is_not_available = field == b"#NV" || field.starts_with(b"#N/");
+    is_in_capitals && (is_not_available || matches!(field, [b'#', _, .., b'!' | b'?']))
 }

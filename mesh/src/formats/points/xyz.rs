@@ -136,7 +136,7 @@ impl Start<'_> {
 
     fn lines<'a>(&self, all: &'a [u8]) -> impl Iterator<Item = Line<'a>> {
         let is_row = |line: &Line| line.number >= self.line && !says_nothing(&line.text);
-        Lines::new(all).filter(is_row)
+        Lines::new(all).with_comments().filter(is_row)
     }
 
     /// The first rows, as far as they are as wide as the first.

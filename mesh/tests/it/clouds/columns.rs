@@ -102,3 +102,51 @@ fn a_bad_row_is_refused_with_its_line() {
         (number, equal(found, Some((code, line))))
     }));
 }
+
+/// A code and a line.
+type Refusal = (&'static str, Option<usize>);
+
+/// The number of points, and the warnings.
+fn reading(text: &str) -> Result<(usize, Vec<String>), Refusal> {
+    let cloud = Mesh::from_bytes(text.as_bytes()).map_err(|error| (error.code(), error.line()))?;
+    Ok((cloud.positions().len(), cloud.warnings().to_vec()))
+}
+
+#[test]
+fn a_spreadsheet_error_counts_in_the_first_column_as_in_the_second() {
+    let mut cases = Vec::new();
+    for error in ["#N/A", "#DIV/0!", "#NAME?", "#NV", "#WERT!"] {
+        for separator in [",", ";", "\t", " "] {
+            let rows = table("", &["X", "Y", "Z"].join(separator));
+            let header = ["x", "y", "z\n"].join(separator);
+            for (place, above) in [("first", ""), ("named", &header), ("later", &rows)] {
+                let [first, second] = [[error, "0", "0"], ["0", error, "0"]]
+                    .map(|cells| reading(&format!("{above}{}\n{rows}", cells.join(separator))));
+                let is_silent = matches!(&first, Ok((_, warnings)) if warnings.is_empty());
+                let result = equal((first, is_silent), (second, false));
+                cases.push((format!("{error} {separator:?} {place}"), result));
+            }
+        }
+    }
+    report(cases);
+}
+
+#[test]
+fn a_comment_is_not_taken_for_a_spreadsheet_error() {
+    let comments = [
+        "#1,2,3",
+        "#1 2 3",
+        "#N/A",
+        "#N/A is left out",
+        "#NOTE! 3 of 200 were dropped",
+    ];
+    report(comments.into_iter().flat_map(|comment| {
+        ["X Y Z", "X,Y,Z"].map(|row| {
+            let text = table(&format!("{comment}\n"), row).repeat(2);
+            (
+                format!("{comment} {row}"),
+                equal(reading(&text), reading(&table("", row).repeat(2))),
+            )
+        })
+    }));
+}
