@@ -1,5 +1,7 @@
 //! Triangulates a large polygon in O(n log n): a sweep from top to bottom cuts it into monotone
 //! pieces, and each piece is then triangulated with a stack.
+//!
+//! `earcut` can take cubic time and cannot be stopped, so it gets only small or tangled faces.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -207,5 +209,68 @@ fn triangulate_monotone(points: &[DVec2], piece: &[usize], add: &mut impl FnMut(
             (stack[0], stack_is_left) = (previous, is_left(place));
         }
         stack.push(corner);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use glam::DVec2;
+
+    use super::{triangulate, turn};
+
+    fn edges(outline: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
+        (0..outline.len()).map(|i| [outline[i], outline[(i + 1) % outline.len()]])
+    }
+
+    fn twice_the_area(outline: &[DVec2]) -> f64 {
+        edges(outline).map(|[a, b]| a.perp_dot(b)).sum()
+    }
+
+    /// Whether two edges share more than an end.
+    fn collide([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+        let splits = |p: DVec2, q: DVec2, r| turn(p, q, r) == 0.0 && (p - r).dot(q - r) < 0.0;
+        let cross = turn(a, b, c) * turn(a, b, d) < 0.0 && turn(c, d, a) * turn(c, d, b) < 0.0;
+        cross || splits(a, b, c) || splits(a, b, d) || splits(c, d, a) || splits(c, d, b)
+    }
+
+    /// Grows a triangle by pulling its edges to random points. On a small grid many corners are
+    /// level or in line, and all arithmetic is exact.
+    fn simple_outline(rng: &mut Rng) -> Vec<DVec2> {
+        let side = rng.u8(3..20);
+        let mut outline = vec![DVec2::ZERO, DVec2::X, DVec2::Y];
+        for _ in 0..rng.usize(..1000) {
+            let corner = DVec2::new(rng.u8(..side).into(), rng.u8(..side).into());
+            let place = rng.usize(..outline.len());
+            let pulled = [outline[place], outline[(place + 1) % outline.len()]];
+            let new = pulled.map(|end| [end, corner]);
+            let is_clear = |edge| edge == pulled || !new.iter().any(|&new| collide(new, edge));
+            if !outline.contains(&corner)
+                && !collide(new[0], new[1])
+                && edges(&outline).all(is_clear)
+            {
+                outline.insert(place + 1, corner);
+            }
+        }
+        if twice_the_area(&outline) < 0.0 {
+            outline.reverse();
+        }
+        outline
+    }
+
+    #[test]
+    fn triangles_cover_any_simple_outline_exactly() {
+        for seed in 0..2000 {
+            let outline = simple_outline(&mut Rng::with_seed(seed));
+            let triangles = triangulate(&outline).unwrap_or_default();
+            let corners = triangles.iter().map(|t| t.map(|i| outline[i as usize]));
+            // Unsigned, so that a triangle outside the outline cannot cancel an overlap.
+            let covered: f64 = corners.map(|[a, b, c]| turn(a, b, c).abs()).sum();
+            assert_eq!(
+                (triangles.len(), covered),
+                (outline.len() - 2, twice_the_area(&outline)),
+                "seed {seed}: {outline:?}"
+            );
+        }
     }
 }
