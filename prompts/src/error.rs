@@ -33,7 +33,7 @@ pub enum Error {
         problem: &'static str,
     },
     /// No built-in set has this name.
-    #[error("there is no built-in label set {name:?}; choose from {}", crate::builtin::NAMES.join(", "))]
+    #[error("there is no built-in label set {name:?}; choose from {}", crate::builtin::names().join(", "))]
     UnknownSet { name: String },
     /// A label file is of a version that this one cannot read.
     #[error(

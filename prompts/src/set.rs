@@ -37,7 +37,7 @@ impl LabelSet {
 
     /// The names of the built-in sets, the default one first.
     pub fn builtin_names() -> &'static [&'static str] {
-        &builtin::NAMES
+        builtin::names()
     }
 
     /// Reads a plain list or a TOML label file. Labels without descriptions are looked up.

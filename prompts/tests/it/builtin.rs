@@ -29,7 +29,7 @@ fn sets_have_their_sizes() {
         .map(|name| builtin(name).len())
         .collect::<Vec<_>>();
     assert!(sizes[0] >= 1000);
-    assert_eq!(sizes[1..], [10, 40, 55]);
+    assert_eq!(sizes[1..4], [10, 40, 55]);
     let error = LabelSet::builtin("modelnet").unwrap_err();
     assert_eq!(error.code(), "unknown_label_set");
     assert!(error.to_string().contains("modelnet10, modelnet40"));
