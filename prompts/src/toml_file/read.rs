@@ -1,20 +1,18 @@
-//! The versioned TOML label file, read and written.
+//! From a file's text to checked labels, with the line of any fault.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use serde::Deserialize;
 use serde_spanned::Spanned;
-use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
+use super::VERSION;
 use crate::file::Lines;
 use crate::label::Distinction;
 use crate::look_up::{Borrows, Draft, Known};
 use crate::rarity::RAREST;
 use crate::words::{self, MAX_NAME_CHARS, MAX_SENTENCE_CHARS};
-use crate::{Error, Label, LabelSet, language, template};
-
-const VERSION: u64 = 1;
+use crate::{Error, LabelSet, language, template};
 
 type Text = Spanned<String>;
 
@@ -244,74 +242,4 @@ fn draft(
         draft.borrows = Borrows::Nothing;
     }
     Ok(draft)
-}
-
-pub(crate) fn write(set: &LabelSet) -> DocumentMut {
-    let mut document = DocumentMut::new();
-    document["version"] = value(VERSION.cast_signed());
-    if let Some(language) = set.language() {
-        document["language"] = value(language);
-    }
-    document["templates"] = one_a_line(set.templates());
-    let tables = set.labels().iter().map(|label| label_table(set, label));
-    document["label"] = Item::ArrayOfTables(tables.collect::<ArrayOfTables>());
-    document
-}
-
-pub(crate) fn label_table(set: &LabelSet, label: &Label) -> Table {
-    let mut table = Table::new();
-    table["name"] = value(&label.name);
-    for (key, text) in [
-        ("id", &label.id),
-        ("category", &label.category),
-        ("wording", &label.wording),
-    ] {
-        if let Some(text) = text {
-            table[key] = value(text);
-        }
-    }
-    if let Some(rarity) = label.given_rarity {
-        table["rarity"] = value(i64::from(rarity));
-    }
-    for (key, names) in [("synonyms", &label.synonyms), ("aliases", &label.aliases)] {
-        if !names.is_empty() {
-            table[key] = value(Array::from_iter(names));
-        }
-    }
-    // Written even when empty, which keeps the label from being looked up.
-    table["descriptions"] = one_a_line(&label.descriptions);
-    let distinctions: Vec<InlineTable> = label
-        .distinctions
-        .iter()
-        .filter_map(|distinction| {
-            let others = set
-                .labels()
-                .iter()
-                .filter(|other| other.key() != label.key());
-            let rivals = others.filter(|other| distinction.applies_to(other));
-            let names: Vec<&str> = rivals.map(Label::name).collect();
-            (!names.is_empty()).then(|| distinction_table(&names, &distinction.text))
-        })
-        .collect();
-    if !distinctions.is_empty() {
-        table["distinctions"] = one_a_line(distinctions);
-    }
-    table
-}
-
-pub(crate) fn distinction_table(rivals: &[&str], text: &str) -> InlineTable {
-    let from = Array::from_iter(rivals.iter().copied());
-    InlineTable::from_iter([("from", Value::from(from)), ("text", Value::from(text))])
-}
-
-pub(crate) fn one_a_line(values: impl IntoIterator<Item = impl Into<Value>>) -> Item {
-    let mut array: Array = values
-        .into_iter()
-        .map(|item| item.into().decorated("\n  ", ""))
-        .collect();
-    if !array.is_empty() {
-        array.set_trailing_comma(true);
-        array.set_trailing("\n");
-    }
-    value(array)
 }
