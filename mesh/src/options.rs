@@ -131,6 +131,7 @@ impl ReadOptions {
     }
 
     /// The limits that apply.
+    #[doc(hidden)]
     pub fn limits_in_use(&self) -> &Limits {
         &self.limits
     }

@@ -60,6 +60,7 @@ impl Label {
     }
 
     /// What all spellings of a name share: `TV stand` and `tv_stand` give the same.
+    #[doc(hidden)]
     pub fn spelling_key(name: &str) -> String {
         words::key(name)
     }

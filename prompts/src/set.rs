@@ -136,6 +136,7 @@ impl LabelSet {
     }
 
     /// Whether its templates are those that every set starts with.
+    #[doc(hidden)]
     pub fn has_default_templates(&self) -> bool {
         self.templates == builtin::templates()
     }
@@ -150,6 +151,7 @@ impl LabelSet {
     }
 
     /// Whether a label has a description that no built-in set holds. Panics if `index` is out of range.
+    #[doc(hidden)]
     pub fn has_own_descriptions(&self, index: usize) -> bool {
         let mut descriptions = self.labels[index].descriptions.iter();
         descriptions.any(|text| !builtin::has_description(text))
@@ -177,6 +179,7 @@ impl LabelSet {
     }
 
     /// The label that has this very name, whatever the case and separators.
+    #[doc(hidden)]
     pub fn named_exactly(&self, name: &str) -> Option<&Label> {
         let key = words::key(name);
         let label = &self.labels[self.positions.get(&key)?[0]];
@@ -184,6 +187,7 @@ impl LabelSet {
     }
 
     /// The category of any word: that of the label which answers to it here, or else in `general`.
+    #[doc(hidden)]
     pub fn category_of(&self, name: &str) -> Option<String> {
         let category = |set: &Self| set.labels[set.position(name)?].category.clone();
         category(self).or_else(|| category(builtin::general()))

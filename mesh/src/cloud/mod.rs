@@ -169,6 +169,7 @@ impl Mesh {
 
     /// Whether it has splats that are large enough to show the shape. All else is drawn as
     /// [`Self::solid`].
+    #[doc(hidden)]
     pub fn is_drawn_as_splats(&self) -> bool {
         self.cloud.as_ref().is_some_and(|cloud| !cloud.are_dots)
     }

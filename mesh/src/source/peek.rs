@@ -13,6 +13,7 @@ use crate::formats::{Reader, Sample, detect, is_shared_ending};
 /// point cloud. A walk through folders should pick it up, as it does those with [`EXTENSIONS`].
 ///
 /// [`EXTENSIONS`]: crate::EXTENSIONS
+#[doc(hidden)]
 pub fn is_table_of_points(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = name.to_ascii_lowercase();
