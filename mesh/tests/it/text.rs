@@ -18,7 +18,7 @@ fn after_first_line(text: &str, inserted: &[u8]) -> Vec<u8> {
 
 type Change = fn(&str) -> Vec<u8>;
 
-const CHANGES: [(&str, Change); 18] = [
+const CHANGES: [(&str, Change); 20] = [
     ("byte order mark", |text| format!("\u{FEFF}{text}").into()),
     ("UTF-16 LE", |text| {
         utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes)
@@ -28,6 +28,12 @@ const CHANGES: [(&str, Change); 18] = [
     }),
     ("UTF-16 without a mark", |text| {
         utf16(text, u16::to_le_bytes)
+    }),
+    ("UTF-16 BE without a mark", |text| {
+        utf16(text, u16::to_be_bytes)
+    }),
+    ("UTF-16 and one more byte", |text| {
+        [utf16(text.trim_end(), u16::to_le_bytes), vec![b'\n']].concat()
     }),
     ("CRLF", |text| text.replace('\n', "\r\n").into()),
     ("CR", |text| text.replace('\n', "\r").into()),
@@ -124,7 +130,7 @@ fn unusual_layouts_give_the_triangle() {
 fn text_fbx_takes_every_encoding_and_line_end() {
     let text = text_of("exported/assimp_text.fbx");
     report(
-        CHANGES[..8]
+        CHANGES[..10]
             .iter()
             .map(|(name, change)| (name, is_chair(Mesh::from_bytes(&change(&text))))),
     );
@@ -154,10 +160,16 @@ fn a_large_obj_reads_as_a_small_one_does() {
             std::fs::read_to_string(path).ok()?,
         ))
     });
-    let cases: Vec<_> = texts
+    let mut cases: Vec<_> = texts
         .filter(|(_, text)| text.contains("\nf ") && text.ends_with('\n'))
         .collect();
     assert!(cases.len() > 15);
+    cases.extend(
+        ["0.5", "0 0.5 1 1", "0 128 255", "0 x 0.5", "0 - 0.5"].map(|rest| {
+            let text = format!("v 0 0 0 {rest}\nv 2 0 0 1 0 0\nv 0 2 0 0 1 0\nf 1 2 3\n");
+            (format!("{rest} after a position"), text)
+        }),
+    );
     report(cases.into_iter().map(|(name, text)| {
         let [small, large] = [1, 50_000].map(|faces| {
             let read = Mesh::from_bytes((text.clone() + &"f 1\n".repeat(faces)).as_bytes());
