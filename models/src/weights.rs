@@ -1,13 +1,13 @@
 //! Reads safetensors files one tensor at a time, so that a checkpoint never has to fit in memory.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
-use serde::Deserialize;
+use ndarray::Array2;
+use safetensors::tensor::{Dtype, Metadata};
 
 use crate::{Error, Result};
 
@@ -16,17 +16,11 @@ const MAX_HEADER_BYTES: u64 = 100_000_000;
 
 type Decoder = fn(&[u8]) -> Vec<f32>;
 
-#[derive(Deserialize)]
-struct Entry {
-    dtype: String,
-    shape: Vec<usize>,
-    data_offsets: (u64, u64),
-}
-
 struct Shard {
     path: PathBuf,
     data_start: u64,
-    entries: HashMap<String, Entry>,
+    /// Parsing it checks that each tensor takes the space that its shape needs.
+    header: Metadata,
 }
 
 pub(crate) struct Weights {
@@ -48,6 +42,13 @@ impl Weights {
         self.read_part(name, shape, 0..usize::MAX)
     }
 
+    /// Such a tensor with a row for each index of its first dimension.
+    pub(crate) fn read_matrix(&self, name: &str, shape: &[usize]) -> Result<Array2<f32>> {
+        let sides = (shape[0], shape[1..].iter().product());
+        let matrix = Array2::from_shape_vec(sides, self.read(name, shape)?);
+        Ok(matrix.expect("the tensor has this shape"))
+    }
+
     /// Those numbers of such a tensor whose positions are in `part`.
     pub(crate) fn read_part(
         &self,
@@ -58,7 +59,7 @@ impl Weights {
         let found = self
             .shards
             .iter()
-            .find_map(|shard| Some((shard, shard.entries.get(name)?)));
+            .find_map(|shard| Some((shard, shard.header.info(name)?)));
         let Some((shard, entry)) = found else {
             return Err(Error::bad_file(
                 &self.shards[0].path,
@@ -79,12 +80,12 @@ impl Weights {
                 entry.shape
             )));
         }
-        let (item_bytes, decode): (usize, Decoder) = match entry.dtype.as_str() {
-            "F32" => (4, |bytes| decode_all(bytes, f32::from_le_bytes)),
-            "F16" => (2, |bytes| {
+        let (item_bytes, decode): (usize, Decoder) = match entry.dtype {
+            Dtype::F32 => (4, |bytes| decode_all(bytes, f32::from_le_bytes)),
+            Dtype::F16 => (2, |bytes| {
                 decode_all(bytes, |item| f16::from_le_bytes(item).to_f32())
             }),
-            "BF16" => (2, |bytes| {
+            Dtype::BF16 => (2, |bytes| {
                 decode_all(bytes, |item| bf16::from_le_bytes(item).to_f32())
             }),
             other => {
@@ -94,22 +95,12 @@ impl Weights {
             }
         };
         let (start, end) = entry.data_offsets;
-        let size_bytes = shape
-            .iter()
-            .try_fold(item_bytes, |size, &side| size.checked_mul(side));
-        let Some(size_bytes) =
-            size_bytes.filter(|&size| end.checked_sub(start) == Some(size as u64))
-        else {
-            return Err(bad(
-                "does not take the space that its shape needs".to_owned()
-            ));
-        };
         let [first, last] =
-            [part.start, part.end].map(|at| at.saturating_mul(item_bytes).min(size_bytes));
+            [part.start, part.end].map(|at| at.saturating_mul(item_bytes).min(end - start));
         let mut bytes = vec![0; last - first];
         File::open(&shard.path)
             .and_then(|mut file| {
-                file.seek(SeekFrom::Start(shard.data_start + start + first as u64))?;
+                file.seek(SeekFrom::Start(shard.data_start + (start + first) as u64))?;
                 file.read_exact(&mut bytes)
             })
             .map_err(Error::reading(&shard.path))?;
@@ -134,6 +125,7 @@ fn decode_all<const N: usize>(bytes: &[u8], decode: impl Fn([u8; N]) -> f32) -> 
 }
 
 impl Shard {
+    /// `SafeTensors::deserialize` would need the whole file, and refuses bytes after the last tensor.
     fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path).map_err(Error::reading(path))?;
         let file_bytes = file.metadata().map_err(Error::reading(path))?.len();
@@ -157,15 +149,10 @@ impl Shard {
         file.take(header_bytes)
             .read_to_end(&mut header)
             .map_err(Error::reading(path))?;
-        let entries = parse_header(&header)
+        let header: Metadata = serde_json::from_slice(&header)
             .map_err(|error| Error::bad_file(path, format!("its header is damaged: {error}")))?;
         let data_start = 8 + header_bytes;
-        let data_bytes = entries
-            .values()
-            .map(|entry| entry.data_offsets.1)
-            .max()
-            .unwrap_or(0);
-        let needed_bytes = data_start.saturating_add(data_bytes);
+        let needed_bytes = data_start.saturating_add(header.data_len() as u64);
         if needed_bytes > file_bytes {
             let reason =
                 format!("it is cut short, at {file_bytes} of {needed_bytes} bytes; copy it again");
@@ -174,13 +161,7 @@ impl Shard {
         Ok(Self {
             path: path.to_owned(),
             data_start,
-            entries,
+            header,
         })
     }
-}
-
-fn parse_header(header: &[u8]) -> serde_json::Result<HashMap<String, Entry>> {
-    let mut entries: serde_json::Map<_, _> = serde_json::from_slice(header)?;
-    entries.remove("__metadata__");
-    serde_json::from_value(entries.into())
 }

@@ -71,10 +71,9 @@ fn patch_embeddings(layers: &mut Layers, config: &Config) -> Result<(Value, usiz
 
     let name = "vision_model.embeddings.patch_embedding";
     let layer = Linear {
-        inputs: 3 * patch_px * patch_px,
         weight: layers
             .weights
-            .read(&format!("{name}.weight"), &[width, 3, patch_px, patch_px])?,
+            .read_matrix(&format!("{name}.weight"), &[width, 3, patch_px, patch_px])?,
         bias: match config.family {
             Family::Clip => vec![0.0; width],
             Family::Siglip => layers.weights.read(&format!("{name}.bias"), &[width])?,
@@ -112,8 +111,7 @@ fn attention_pool(layers: &mut Layers, tokens: &str, log_counts: Option<&str>) -
     let Transformer { width, heads, .. } = *layers.config;
     let head_width = width / heads;
     let stacked = Linear {
-        inputs: width,
-        weight: layers.weights.read(
+        weight: layers.weights.read_matrix(
             "vision_model.head.attention.in_proj_weight",
             &[3 * width, width],
         )?,
@@ -126,7 +124,8 @@ fn attention_pool(layers: &mut Layers, tokens: &str, log_counts: Option<&str>) -
         .apply(&layers.weights.read("vision_model.head.probe", &[width])?);
     // The keys' bias moves all of a head's scores alike, which the softmax undoes.
     let mut directions = vec![0.0; width * heads];
-    for (channel, (key_row, query)) in stacked.part(width, width).rows().zip(query).enumerate() {
+    let keys = stacked.part(width, width).weight;
+    for (channel, (key_row, query)) in keys.outer_iter().zip(query).enumerate() {
         for (input, key) in key_row.iter().enumerate() {
             directions[input * heads + channel / head_width] +=
                 key * query / (head_width as f32).sqrt();

@@ -4,6 +4,7 @@
 //! which are mostly background and flat surfaces.
 
 use half::f16;
+use ndarray::{ArrayViewMut2, Axis, aview_mut1, aview1, s};
 
 use super::Precision;
 use super::layers::Layers;
@@ -42,39 +43,31 @@ struct Smoothing {
 impl Smoothing {
     /// Rewrites `layer` for the smoothed input, given the `activations` of its block.
     fn of(layer: &mut Linear, activations: &[u8], site: Site) -> Self {
-        let width = layer.inputs;
+        let width = layer.inputs();
         let numbers = &activations.as_chunks().0[site as usize * 2 * width..][..2 * width];
         let mut centre: Vec<f32> = numbers
             .iter()
             .map(|&number| f16::from_le_bytes(number).to_f32())
             .collect();
         let reach = centre.split_off(width);
-        let mut largest_weights = vec![1e-4_f32; width];
-        for row in layer.rows() {
-            largest_weights
-                .iter_mut()
-                .zip(row)
-                .for_each(|(largest, weight)| *largest = largest.max(weight.abs()));
-        }
+        let largest_weights = layer
+            .weight
+            .fold_axis(Axis(0), 1e-4_f32, |largest, weight| {
+                largest.max(weight.abs())
+            });
         let balance = |(reach, weight): (&f32, f32)| {
             reach.max(1e-3).powf(MIGRATION) / weight.powf(1.0 - MIGRATION)
         };
         let spread: Vec<f32> = reach.iter().zip(largest_weights).map(balance).collect();
         layer.bias = layer.apply(&centre);
-        for row in layer.weight.chunks_exact_mut(width) {
-            row.iter_mut()
-                .zip(&spread)
-                .for_each(|(weight, spread)| *weight *= spread);
-        }
+        layer.weight *= &aview1(&spread);
         Self { centre, spread }
     }
 
     /// Rewrites the layer before, given each output's weights and bias, to give the smoothed input.
-    fn fold_into(&self, weights: &mut [f32], bias: &mut [f32]) {
-        let rows = weights.chunks_exact_mut(weights.len() / bias.len());
-        for (channel, (row, bias)) in rows.zip(bias).enumerate() {
-            row.iter_mut()
-                .for_each(|weight| *weight /= self.spread[channel]);
+    fn fold_into(&self, mut weights: ArrayViewMut2<f32>, bias: &mut [f32]) {
+        for (channel, (mut row, bias)) in weights.outer_iter_mut().zip(bias).enumerate() {
+            row /= self.spread[channel];
             *bias = (*bias - self.centre[channel]) / self.spread[channel];
         }
     }
@@ -135,7 +128,7 @@ fn attention(layers: &mut Layers, input: &str, bias: &str, block: &Block) -> Res
     let mut output = layers.square_layer(&format!("{name}.self_attn.out_proj"))?;
     // Attention averages the values, so smoothing them smooths its result.
     Smoothing::of(&mut output, activations, Site::AttentionOutput).fold_into(
-        &mut inputs.weight[2 * width * width..],
+        inputs.weight.slice_mut(s![2 * width.., ..]),
         &mut inputs.bias[2 * width..],
     );
     let smoothing = Smoothing::of(&mut inputs, activations, Site::Attention);
@@ -189,7 +182,7 @@ fn smoothed_norm(
     smoothing: &Smoothing,
 ) -> Result<Value> {
     let (mut scale, mut shift) = layers.norm_weights(name)?;
-    smoothing.fold_into(&mut scale, &mut shift);
+    smoothing.fold_into(aview_mut1(&mut scale).insert_axis(Axis(1)), &mut shift);
     Ok(layers.norm_with(input, &scale, &shift))
 }
 
@@ -202,7 +195,7 @@ fn integer_product(layers: &mut Layers, input: &str, layer: &Linear, bias: &str)
     let (bytes, scales) = layer.quantised();
     let weight = layers
         .graph
-        .constant(DataType::Int8, &[layer.inputs, layer.outputs()], bytes);
+        .constant(DataType::Int8, &[layer.inputs(), layer.outputs()], bytes);
     let scales = layers.graph.vector(&scales);
     layers.graph.op(
         "ms.DynamicQuantizeMatMul",

@@ -62,7 +62,7 @@ impl Layers<'_> {
     }
 
     pub(super) fn linear(&mut self, input: &str, layer: &Linear) -> Value {
-        let shape = [layer.inputs, layer.outputs()];
+        let shape = [layer.inputs(), layer.outputs()];
         let bias = self.graph.vector(&layer.bias);
         let weight = self.graph.floats(&layer.transposed(), &shape);
         let product = self.graph.op("MatMul", &[input, &weight]);

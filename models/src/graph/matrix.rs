@@ -1,5 +1,7 @@
 //! The weights of one linear layer, and their quantisation.
 
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, concatenate, s};
+
 use crate::Result;
 use crate::weights::Weights;
 
@@ -10,8 +12,7 @@ const MAX_WEIGHT: f32 = 127.0;
 
 /// `y = W x + b`, with a row of `W` for each output, as PyTorch stores it.
 pub(super) struct Linear {
-    pub inputs: usize,
-    pub weight: Vec<f32>,
+    pub weight: Array2<f32>,
     pub bias: Vec<f32>,
 }
 
@@ -34,46 +35,46 @@ impl Linear {
         outputs: usize,
         inputs: usize,
     ) -> Result<Self> {
-        let weight = weights.read(&format!("{name}.weight"), &[outputs, inputs])?;
         Ok(Self {
-            inputs,
-            weight,
+            weight: weights.read_matrix(&format!("{name}.weight"), &[outputs, inputs])?,
             bias: vec![0.0; outputs],
         })
     }
 
     /// One layer that computes the outputs of both.
-    pub(super) fn stack(mut self, other: Self) -> Self {
-        self.weight.extend(other.weight);
-        self.bias.extend(other.bias);
-        self
+    pub(super) fn stack(self, other: Self) -> Self {
+        Self {
+            weight: concatenate![Axis(0), self.weight, other.weight],
+            bias: [self.bias, other.bias].concat(),
+        }
     }
 
     /// The layer that computes `count` outputs from `first` on.
     pub(super) fn part(&self, first: usize, count: usize) -> Self {
         Self {
-            inputs: self.inputs,
-            weight: self.weight[first * self.inputs..][..count * self.inputs].to_vec(),
-            bias: self.bias[first..][..count].to_vec(),
+            weight: self.weight.slice(s![first..first + count, ..]).to_owned(),
+            bias: self.bias[first..first + count].to_vec(),
         }
     }
 
+    pub(super) fn inputs(&self) -> usize {
+        self.weight.ncols()
+    }
+
     pub(super) fn outputs(&self) -> usize {
-        self.bias.len()
+        self.weight.nrows()
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = &[f32]> {
-        self.weight.chunks_exact(self.inputs)
-    }
-
+    /// Adds up in order and in f64, unlike `dot`, whose rounding would change the graphs.
     pub(super) fn apply(&self, input: &[f32]) -> Vec<f32> {
-        let dot = |row: &[f32]| {
+        let dot = |row: ArrayView1<f32>| {
             row.iter()
                 .zip(input)
                 .map(|(&a, &b)| f64::from(a) * f64::from(b))
                 .sum::<f64>()
         };
-        self.rows()
+        self.weight
+            .outer_iter()
             .zip(&self.bias)
             .map(|(row, bias)| dot(row) as f32 + bias)
             .collect()
@@ -81,42 +82,36 @@ impl Linear {
 
     /// The weights with a row for each input, as ONNX multiplies them.
     pub(super) fn transposed(&self) -> Vec<f32> {
-        transpose(&self.weight, self.inputs)
+        by_columns(self.weight.view())
     }
 
     /// Signed bytes with a row for each input, and the scale of each output.
     pub(super) fn quantised(&self) -> (Vec<u8>, Vec<f32>) {
-        let mut bytes = Vec::with_capacity(self.weight.len());
-        let scales = self.rows().map(|row| {
-            let reach = |pair: &[f32]| {
-                pair.iter()
-                    .fold(pair.iter().sum::<f32>().abs(), |max, value| {
-                        max.max(value.abs())
-                    })
-            };
-            let scale =
-                (row.chunks(2).map(reach).fold(0.0, f32::max) / MAX_WEIGHT).max(f32::MIN_POSITIVE);
-            bytes.extend(row.iter().map(|value| (value / scale).round() as i8 as u8));
-            scale
-        });
-        let scales = scales.collect();
-        (transpose(&bytes, self.inputs), scales)
+        let scales = self.weight.map_axis(Axis(1), |row| scale_of(&row.to_vec()));
+        let steps = &self.weight / &scales.view().insert_axis(Axis(1));
+        let bytes = steps.mapv(|steps| steps.round() as i8 as u8);
+        (by_columns(bytes.view()), scales.to_vec())
     }
 }
 
-fn transpose<T: Copy + Default>(values: &[T], columns: usize) -> Vec<T> {
+/// The smallest step that keeps each weight, and the sum of each pair, within `MAX_WEIGHT` steps.
+fn scale_of(row: &[f32]) -> f32 {
+    let reach = |pair: &[f32]| {
+        let sum = pair.iter().sum::<f32>().abs();
+        pair.iter().fold(sum, |max, value| max.max(value.abs()))
+    };
+    (row.chunks(2).map(reach).fold(0.0, f32::max) / MAX_WEIGHT).max(f32::MIN_POSITIVE)
+}
+
+fn by_columns<T: Copy + Default>(matrix: ArrayView2<T>) -> Vec<T> {
     // A band of rows at a time keeps both sides in the cache.
     const BAND: usize = 16;
-    let rows = values.len() / columns;
-    let mut result = vec![T::default(); values.len()];
-    for first in (0..rows).step_by(BAND) {
-        for column in 0..columns {
-            for row in first..rows.min(first + BAND) {
-                result[column * rows + row] = values[row * columns + column];
-            }
-        }
+    let mut transposed = Array2::default(matrix.t().dim());
+    let bands = transposed.axis_chunks_iter_mut(Axis(1), BAND);
+    for (mut band, rows) in bands.zip(matrix.axis_chunks_iter(Axis(0), BAND)) {
+        band.assign(&rows.t());
     }
-    result
+    transposed.into_raw_vec_and_offset().0
 }
 
 #[cfg(test)]
@@ -132,8 +127,7 @@ mod tests {
             [0.0; 4],
         ];
         let layer = Linear {
-            inputs: 4,
-            weight: rows.concat(),
+            weight: ndarray::arr2(&rows),
             bias: vec![0.0; 4],
         };
         let (bytes, scales) = layer.quantised();

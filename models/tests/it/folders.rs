@@ -15,9 +15,17 @@ fn replace(path: &Path, from: &str, to: &str) {
     fs::write(path, fs::read_to_string(path).unwrap().replace(from, to)).unwrap();
 }
 
+/// The tensor then takes twice the space that its shape needs.
+fn halve_first_number_type(path: &Path) {
+    edit(path, |bytes| {
+        let at = bytes.windows(3).position(|word| word == b"F32").unwrap();
+        bytes[at..at + 3].copy_from_slice(b"F16");
+    });
+}
+
 #[test]
 fn broken_folders_are_refused_with_the_cause() {
-    let cases: [(&str, Damage, &str); 13] = [
+    let cases: [(&str, Damage, &str); 14] = [
         (
             "config.json",
             |path| fs::write(path, r#"{"model_type": "owlvit"}"#).unwrap(),
@@ -79,6 +87,7 @@ fn broken_folders_are_refused_with_the_cause() {
             |path| edit(path, |bytes| bytes[8] = b'?'),
             "header is damaged",
         ),
+        (WEIGHTS, halve_first_number_type, "header is damaged"),
     ];
     let failures = cases.iter().filter_map(|(file, damage, expected)| {
         let dir = tempfile::tempdir().unwrap();
