@@ -1,9 +1,8 @@
 //! The shapes being worked on. A copy waits for its original, and then finds its result.
 
-use std::{
-    collections::HashSet,
-    sync::{Condvar, Mutex, PoisonError},
-};
+use std::collections::HashSet;
+
+use parking_lot::{Condvar, Mutex};
 
 #[derive(Default)]
 pub(crate) struct Claims {
@@ -15,22 +14,15 @@ pub(crate) struct Claim<'a>(&'a Claims, [u8; 32]);
 
 impl Claims {
     pub fn claim(&self, shape: [u8; 32]) -> Claim<'_> {
-        let shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
-        drop(
-            self.released
-                .wait_while(shapes, |shapes| !shapes.insert(shape)),
-        );
+        self.released
+            .wait_while(&mut self.shapes.lock(), |shapes| !shapes.insert(shape));
         Claim(self, shape)
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        self.0
-            .shapes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(&self.1);
+        self.0.shapes.lock().remove(&self.1);
         self.0.released.notify_all();
     }
 }

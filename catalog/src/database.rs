@@ -4,10 +4,10 @@ use std::{
     fs::File,
     io::Read,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Transaction, TransactionBehavior};
 
 use tempfile::TempPath;
@@ -125,7 +125,7 @@ impl Catalog {
 
     /// The format that the file has now, which is at most [`FORMAT_VERSION`].
     pub fn format_version(&self) -> Result<i32, Error> {
-        self.version_in(&self.lock())
+        self.version_in(&self.connection.lock())
     }
 
     /// 0 for an empty file; an error for anything that this release must not touch.
@@ -153,7 +153,7 @@ impl Catalog {
         &self,
         query: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
-        query(&mut self.lock()).map_err(|error| self.explain(error))
+        query(&mut self.connection.lock()).map_err(|error| self.explain(error))
     }
 
     pub(crate) fn write<T>(
@@ -161,7 +161,7 @@ impl Catalog {
         change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
         let explain = |error| self.explain(error);
-        let mut connection = self.lock();
+        let mut connection = self.connection.lock();
         // Taking the lock first is what lets two writers wait for each other.
         let transaction = connection
             .transaction_with_behavior(TransactionBehavior::Immediate)
@@ -177,12 +177,6 @@ impl Catalog {
         let result = change(&transaction).map_err(explain)?;
         transaction.commit().map_err(explain)?;
         Ok(result)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Connection> {
-        self.connection
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn explain(&self, error: rusqlite::Error) -> Error {

@@ -1,7 +1,5 @@
 //! Stored questions: the labels and settings that an answer was asked with.
 
-use std::sync::PoisonError;
-
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
 use shapeclip::{Classifier, LabelSet, Options, PreparedLabels, Preset, Rotation};
@@ -89,11 +87,7 @@ impl<'a> Asked<'a> {
 impl Catalog {
     /// Reads a question back. `None` for one of the first release, which kept only the id.
     pub fn question(&self, id: &QuestionId) -> Result<Option<Question>, Error> {
-        let last = || {
-            self.last_question
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
+        let last = || self.last_question.lock();
         if let Some((_, known)) = last().as_ref().filter(|(known, _)| known == id) {
             return Ok(Some(known.clone()));
         }
