@@ -12,7 +12,9 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Transaction, Transacti
 
 use tempfile::TempPath;
 
-use crate::{Error, FORMAT_VERSION, Question, QuestionId, migrations, source::path_bytes};
+use crate::{
+    Error, FORMAT_VERSION, Question, QuestionId, migrations, source::path_bytes, views::HeldViews,
+};
 
 /// "SCLP", by which a catalog is told from other SQLite files.
 const APPLICATION_ID: i32 = 0x5343_4c50;
@@ -32,6 +34,8 @@ pub struct Catalog {
     copy: Option<TempPath>,
     /// A question never changes, and parsing a thousand labels takes a while.
     pub(crate) last_question: Mutex<Option<(QuestionId, Question)>>,
+    /// The connection is never waited for under this lock.
+    pub(crate) held_views: Mutex<HeldViews>,
 }
 
 impl Catalog {
@@ -120,6 +124,7 @@ impl Catalog {
             connection: Mutex::new(connection),
             copy: None,
             last_question: Mutex::default(),
+            held_views: Mutex::default(),
         })
     }
 

@@ -16,6 +16,7 @@ use crate::{
     questions::Asked,
     results::save_result,
     stamp::Stamp,
+    views::ViewHold,
 };
 
 pub(crate) struct Keeper<'a> {
@@ -37,6 +38,7 @@ struct Found<'a> {
     prediction: Prediction,
     is_new: bool,
     portrait: Option<Portrait>,
+    views: Option<ViewHold<'a>>,
     read_time: Duration,
     /// Held until that is stored.
     _claim: Option<Claim<'a>>,
@@ -49,6 +51,7 @@ impl Found<'_> {
             prediction,
             is_new: false,
             portrait: None,
+            views: None,
             read_time: Duration::ZERO,
             _claim: None,
         }
@@ -167,6 +170,7 @@ impl<'a> Keeper<'a> {
         let file = FileRow::of(&mesh, source, stamp, self.read);
         let (content, model) = (&file.content, self.classifier.info());
         let claim = self.claims.claim(content.shape);
+        let views = self.catalog.hold_views(content.shape);
         self.catalog
             .carry_label(source, &file, unchanged.map(|old| old.content.shape))?;
 
@@ -185,6 +189,7 @@ impl<'a> Keeper<'a> {
         Ok(Found {
             is_new,
             portrait,
+            views: Some(views),
             read_time,
             _claim: Some(claim),
             ..Found::stored(file, prediction)
@@ -193,6 +198,9 @@ impl<'a> Keeper<'a> {
 
     fn save_shape(&self, found: &Found<'_>, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
         let content = &found.file.content;
+        if let Some(views) = &found.views {
+            views.save(transaction)?;
+        }
         if found.is_new {
             save_result(content, &self.asked, &found.prediction, transaction)?;
         }

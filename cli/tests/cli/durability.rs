@@ -1,7 +1,8 @@
 //! A catalog survives whatever ends its writer.
 
 use std::{
-    io::{BufRead, BufReader},
+    fs,
+    io::{BufRead, BufReader, Write},
     process::Stdio,
     thread,
     time::Duration,
@@ -55,6 +56,34 @@ fn kills_at_random_moments_lose_nothing() {
         child.kill().unwrap();
         child.wait().unwrap();
     }
+    assert_finishes(&folder, &undisturbed);
+}
+
+#[test]
+fn a_file_costs_one_transaction_which_ends_before_its_row_is_printed() {
+    let (folder, undisturbed) = collection();
+    let mut child = folder
+        .command(&format!("classify - {QUICK} --json --catalog c.db"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut rows = BufReader::new(child.stdout.take().unwrap()).lines();
+    // SQLite's header counts the transactions that have changed the file.
+    let transactions = [0, 1, 2].map(|index| {
+        writeln!(child.stdin.as_ref().unwrap(), "in/{index:02}.obj").unwrap();
+        rows.next().unwrap().unwrap();
+        let header = fs::read(folder.path("c.db")).unwrap();
+        u32::from_be_bytes(header[24..28].try_into().unwrap())
+    });
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(transactions.map(|count| count - transactions[0]), [0, 1, 2]);
+    assert_eq!(folder.ok("list --catalog c.db --json").rows().len(), 3);
+    let other_question =
+        format!("classify in/00.obj in/01.obj in/02.obj {QUICK},lamp --catalog c.db");
+    folder.ok(&other_question).notes(" 0 new views");
     assert_finishes(&folder, &undisturbed);
 }
 
