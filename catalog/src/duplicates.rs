@@ -3,17 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use file_id::get_file_id;
-use rusqlite::params;
-use shapeclip::ReadOptions;
 
 use crate::{
-    Catalog, Error, Measures, Refusal, ShapeId, Source,
-    files::{key, source_from_key},
+    Catalog, Error, Measures, ShapeId, Source,
+    files::source_from_key,
     signature::{MOST_TOLERANCE, Signature},
 };
-
-/// Files between two writes, so that a kill costs little.
-const FILES_PER_WRITE: usize = 64;
 
 /// One file of a group of duplicates.
 #[derive(Clone, Debug)]
@@ -28,42 +23,6 @@ pub struct Duplicate {
 }
 
 impl Catalog {
-    /// The files that have no [`Measures`], as those that the first release stored.
-    pub fn unmeasured(&self) -> Result<Vec<Source>, Error> {
-        let files = self.measured_files()?.into_iter();
-        let lacking = files.filter(|file| file.measures.is_none());
-        Ok(lacking.map(|file| file.source).collect())
-    }
-
-    /// Reads files of the catalog, and stores their [`Measures`]. `on_file` hears of each.
-    pub fn measure(
-        &self,
-        files: &[Source],
-        read: &ReadOptions,
-        mut on_file: impl FnMut(Result<(), Refusal>),
-    ) -> Result<(), Error> {
-        for some in files.chunks(FILES_PER_WRITE) {
-            let mut measured = Vec::new();
-            for source in some {
-                on_file(match source.open(read) {
-                    Ok(mesh) => {
-                        measured.push((key(source), Measures::of(&mesh, &source.path)));
-                        Ok(())
-                    }
-                    Err(error) => Err(Refusal::of(source, error.into())?),
-                });
-            }
-            self.write(|transaction| {
-                let update = "UPDATE files SET measures = ? WHERE path = ? AND member = ?";
-                measured.iter().try_for_each(|((path, member), measures)| {
-                    let values = params![measures.to_bytes(), path, member];
-                    transaction.execute(update, values).map(drop)
-                })
-            })?;
-        }
-        Ok(())
-    }
-
     /// The groups of files with one geometry, whatever their format, scale, position, rotation and
     /// colours. Someone may delete all of a group but one, so a file that has gone or changed is left
     /// out, and so is a link to another file of its group.
