@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashSet,
-    ffi::OsStr,
     io::ErrorKind,
     path::{Path, PathBuf},
 };
@@ -10,7 +9,7 @@ use std::{
 use shapeclip::ReadOptions;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Refusal, Shard, Source};
+use crate::{Refusal, Shard, Source, is_clutter, is_mesh_name, is_shape_file};
 
 /// One future row: a mesh, or a place that could not be read.
 #[derive(Clone, Debug)]
@@ -32,30 +31,6 @@ pub struct Found {
     pub other_files: usize,
     /// Symbolic links that lead back to a folder above them, and were not followed.
     pub loops: Vec<PathBuf>,
-}
-
-/// Whether a file or folder is one that systems leave behind, such as `.DS_Store` or `__MACOSX`.
-pub fn is_clutter(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
-}
-
-/// Whether a file in a folder is taken for a mesh. A file that is named outright always is.
-pub fn is_mesh_name(path: &Path) -> bool {
-    let ends_with = |path: &Path, wanted: &str| {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-    };
-    match path.file_stem() {
-        Some(stem) if ends_with(path, "gz") => is_mesh_name(Path::new(stem)),
-        _ => shapeclip_mesh::EXTENSIONS
-            .iter()
-            .any(|extension| ends_with(path, extension)),
-    }
-}
-
-/// Whether a walk takes a file: by its name, or by its first rows where the name is that of any table.
-pub fn is_shape_file(path: &Path) -> bool {
-    is_mesh_name(path) || shapeclip_mesh::is_table_of_points(path)
 }
 
 /// Walks folders, following symbolic links, and lists each mesh of a zip that holds several. A
