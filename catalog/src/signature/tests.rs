@@ -1,4 +1,3 @@
-
 use fastrand::Rng;
 use glam::{DMat3, DQuat};
 

@@ -3,18 +3,14 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use super::RemoteFile;
 use super::client::{Client, network_error};
+use super::retry::with_retries;
 use crate::digest::Digests;
 use crate::lock::Lock;
 use crate::progress::Report;
 use crate::{Error, Progress, Result};
-
-/// How often in a row a transfer may fail without getting further.
-const ATTEMPTS: u32 = 3;
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) fn download(
     client: &Client,
@@ -29,7 +25,10 @@ pub(super) fn download(
     let partial = &draft.path;
     loop {
         let resumed = size_of(partial) > 0;
-        transfer_with_retries(client, url, file, partial, progress)?;
+        with_retries(
+            || transfer(client, url, file, partial, progress),
+            || size_of(partial),
+        )?;
         let actual = Digests::fresh()
             .like(checksum, partial)
             .map_err(Error::reading(partial))?;
@@ -50,36 +49,6 @@ pub(super) fn download(
 
 fn size_of(path: &Path) -> u64 {
     fs::metadata(path).map_or(0, |metadata| metadata.len())
-}
-
-fn transfer_with_retries(
-    client: &Client,
-    url: &str,
-    file: &RemoteFile,
-    partial: &Path,
-    progress: Report,
-) -> Result<()> {
-    let mut furthest_bytes = size_of(partial);
-    let mut failures = 0;
-    loop {
-        let Err(error) = transfer(client, url, file, partial, progress) else {
-            return Ok(());
-        };
-        if size_of(partial) > furthest_bytes {
-            furthest_bytes = size_of(partial);
-            failures = 0;
-        } else {
-            failures += 1;
-        }
-        let may_pass = matches!(
-            error,
-            Error::Network { .. } | Error::Refused { status: 500.., .. }
-        );
-        if !may_pass || failures == ATTEMPTS {
-            return Err(error);
-        }
-        std::thread::sleep(FIRST_PAUSE * failures * failures);
-    }
 }
 
 /// Brings `partial` to the file's full size.

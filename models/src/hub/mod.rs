@@ -3,6 +3,8 @@
 mod client;
 mod download;
 mod headers;
+mod listing;
+mod retry;
 
 use std::fs;
 use std::io;

@@ -132,6 +132,26 @@ fn faults_are_overcome_or_reported_and_never_cached() {
 }
 
 #[test]
+fn a_listing_is_asked_for_again_after_a_fault_that_may_pass() {
+    let cases: [(&[_], _); 6] = [
+        (&[("revision", Status(503)); 2], None),
+        (&[("tree", Status(500)), ("cursor", Status(502))], None),
+        (&[("tree", Cut(10))], None),
+        (&[("tree", Status(500)); 3], Some("download_refused")),
+        (&[("tree", Status(403))], Some("download_refused")),
+        (&[("revision", Status(404))], Some("model_not_found")),
+    ];
+    let failures = cases.iter().filter_map(|&(faults, expected)| {
+        let hub = MockHub::new();
+        hub.state().listing_faults.extend(faults);
+        let code = hub.store.open(NAME, &quiet).err().map(|error| error.code());
+        let unused = hub.state().listing_faults.len();
+        (code != expected || unused > 0).then(|| format!("{faults:?}: {code:?}, {unused} unused"))
+    });
+    assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
 fn next_run_resumes_and_starts_afresh_if_the_part_was_damaged() {
     for (damaged, requests) in [(false, 1), (true, 2)] {
         let hub = MockHub::new();

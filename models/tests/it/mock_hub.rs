@@ -43,6 +43,8 @@ pub struct State {
     pub files: BTreeMap<String, Vec<u8>>,
     /// One is used up by each request for the weights.
     pub faults: VecDeque<Fault>,
+    /// One is used up by each request for a listing whose path holds its word.
+    pub listing_faults: VecDeque<(&'static str, Fault)>,
     /// Headers for answers of 429. One is used up by each request whose path holds its word.
     pub rate_limits: VecDeque<(&'static str, &'static str)>,
     /// The head of each request, in lower case.
@@ -75,6 +77,7 @@ impl MockHub {
             commit: COMMIT.into(),
             files: files.collect(),
             faults: [].into(),
+            listing_faults: [].into(),
             rate_limits: [].into(),
             requests: vec![],
         };
@@ -183,14 +186,15 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
             Some(_) => Some(json!({"sha": state.commit}).to_string().into_bytes()),
             None => file.and_then(|file| state.files.get(file).cloned()),
         };
-        (
-            body,
-            if file == Some(WEIGHTS) {
-                state.faults.pop_front()
-            } else {
-                None
-            },
-        )
+        let fault = match file {
+            Some(WEIGHTS) => state.faults.pop_front(),
+            Some(_) => None,
+            None => state
+                .listing_faults
+                .pop_front_if(|(word, _)| path.contains(*word))
+                .map(|(_, fault)| fault),
+        };
+        (body, fault)
     };
 
     let range = head.lines().find_map(|line| {
