@@ -9,6 +9,7 @@ mod config;
 mod digest;
 mod error;
 mod graph;
+mod http;
 mod hub;
 mod layout;
 mod lock;
@@ -33,6 +34,10 @@ pub use runtime::{
 };
 pub use store::Store;
 pub use tuned::{DEFAULT_MODEL, Thresholds, Tuning};
+
+// Plumbing for the sibling crates.
+#[doc(hidden)]
+pub use http::http_config;
 
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,16 +1,14 @@
 //! Requests to the hub.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::config::RedirectAuthHeaders;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::headers;
 use crate::progress::Report;
-use crate::{Error, Progress, Result, Store};
+use crate::{Error, Progress, Result, Store, http_config};
 
 /// How often one request waits for the hub's rate limit.
 const MOST_PAUSES: u32 = 5;
@@ -25,19 +23,8 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub(super) fn new(store: &'a Store, progress: Report<'a>) -> Self {
-        #[allow(
-            deprecated,
-            reason = "it lacks only post-quantum key exchange, and builds with a C compiler alone"
-        )]
-        let cryptography = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(cryptography));
         let patience = Some(store.stall_timeout);
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .user_agent(concat!("shapeclip/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
+        let config = http_config()
             // Large files are redirected to another host, which must not see the token.
             .redirect_auth_headers(RedirectAuthHeaders::SameHost)
             .timeout_resolve(patience)

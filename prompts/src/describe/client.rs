@@ -1,13 +1,11 @@
 //! A blocking client for OpenAI's chat completions protocol.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::{Uri, uri::Authority};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::Progress;
 use crate::Error;
@@ -83,18 +81,7 @@ impl<'a> Client<'a> {
             host: format!("{:?}", endpoint.url),
             problem: "has no valid address; write it like http://localhost:8080/v1".to_owned(),
         })?;
-        #[allow(
-            deprecated,
-            reason = "ring builds with a C compiler alone, and its successor does not"
-        )]
-        let cryptography = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(cryptography));
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .user_agent(concat!("shapeclip/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
+        let config = shapeclip_models::http_config()
             // Labels and key go to the server that the user named, and to no other.
             .max_redirects(0)
             // Servers close idle connections while we pause, and a POST is not sent twice.
