@@ -66,20 +66,39 @@ pub enum Error {
     BadExamples(String),
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    StoreFailed,
+    CatalogMissing,
+    NotACatalog,
+    CatalogTooNew,
+    OtherModel,
+    BadOption,
+    NoSuchShape,
+    BadExamples,
+    OutputFailed,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the cause, in `snake_case`.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::Database { .. } => "store_failed",
-            Self::Missing(_) => "catalog_missing",
-            Self::NotACatalog(_) => "not_a_catalog",
-            Self::NewerFormat { .. } => "catalog_too_new",
-            Self::OtherModel { .. } => "other_model",
-            Self::BadShard(_) | Self::NotWrittenOver { .. } => "bad_option",
-            Self::Classify(error) => error.code(),
-            Self::NoSuchShape => "no_such_shape",
-            Self::BadExamples(_) => "bad_examples",
-            Self::Output(_) => "output_failed",
-        }
+        let code = match self {
+            Self::Database { .. } => Code::StoreFailed,
+            Self::Missing(_) => Code::CatalogMissing,
+            Self::NotACatalog(_) => Code::NotACatalog,
+            Self::NewerFormat { .. } => Code::CatalogTooNew,
+            Self::OtherModel { .. } => Code::OtherModel,
+            Self::BadShard(_) | Self::NotWrittenOver { .. } => Code::BadOption,
+            Self::Classify(error) => return error.code(),
+            Self::NoSuchShape => Code::NoSuchShape,
+            Self::BadExamples(_) => Code::BadExamples,
+            Self::Output(_) => Code::OutputFailed,
+        };
+        code.into()
     }
 }

@@ -55,23 +55,39 @@ pub enum Error {
     BadPicture(String),
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    StoreFailed,
+    BadOption,
+    BadPicture,
+    OtherModel,
+    Cancelled,
+    DeadlinePassed,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the cause, in `snake_case`.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::Mesh(error) => error.code(),
-            Self::Labels(error) => error.code(),
-            Self::Render(error) => error.code(),
-            Self::Model(error) => error.code(),
-            Self::Inference(error) | Self::LabelText { cause: error, .. } => error.code(),
-            Self::NoReader { cause, .. } => cause.code(),
-            Self::Store(_) => "store_failed",
-            Self::BadOption(_) => "bad_option",
-            Self::BadPicture(_) => "bad_picture",
-            Self::OtherModel => "other_model",
-            Self::Cancelled => "cancelled",
-            Self::DeadlinePassed => "deadline_passed",
-        }
+        let code = match self {
+            Self::Mesh(error) => return error.code(),
+            Self::Labels(error) => return error.code(),
+            Self::Render(error) => return error.code(),
+            Self::Model(error) => return error.code(),
+            Self::Inference(error) | Self::LabelText { cause: error, .. } => return error.code(),
+            Self::NoReader { cause, .. } => return cause.code(),
+            Self::Store(_) => Code::StoreFailed,
+            Self::BadOption(_) => Code::BadOption,
+            Self::BadPicture(_) => Code::BadPicture,
+            Self::OtherModel => Code::OtherModel,
+            Self::Cancelled => Code::Cancelled,
+            Self::DeadlinePassed => Code::DeadlinePassed,
+        };
+        code.into()
     }
 
     /// Whether the caller ended the work.

@@ -69,20 +69,38 @@ fn quote(text: &str) -> String {
     }
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    BadRuntime,
+    NoDevice,
+    BadModelFile,
+    InferenceFailed,
+    Interrupted,
+    WrongImageSize,
+    TextTooLong,
+    UntokenisableText,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::Model(error) => error.code(),
-            Self::Runtime { .. } => "bad_runtime",
-            Self::NoDevice { .. } => "no_device",
-            Self::BadFile { .. } => "bad_model_file",
-            Self::Inference { .. } => "inference_failed",
-            Self::Interrupted => "interrupted",
-            Self::ImageSize { .. } => "wrong_image_size",
-            Self::TextTooLong { .. } => "text_too_long",
-            Self::UntokenisableText { .. } => "untokenisable_text",
-        }
+        let code = match self {
+            Self::Model(error) => return error.code(),
+            Self::Runtime { .. } => Code::BadRuntime,
+            Self::NoDevice { .. } => Code::NoDevice,
+            Self::BadFile { .. } => Code::BadModelFile,
+            Self::Inference { .. } => Code::InferenceFailed,
+            Self::Interrupted => Code::Interrupted,
+            Self::ImageSize { .. } => Code::WrongImageSize,
+            Self::TextTooLong { .. } => Code::TextTooLong,
+            Self::UntokenisableText { .. } => Code::UntokenisableText,
+        };
+        code.into()
     }
 
     pub(crate) fn inference(reason: impl ToString) -> Self {

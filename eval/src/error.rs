@@ -51,17 +51,32 @@ pub enum Error {
     },
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    Io,
+    NoShapes,
+    BadReport,
+    UnmatchedClasses,
+    BadSplitFile,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the cause, in `snake_case`.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::Io { .. } => "io",
-            Self::NoShapes { .. } | Self::OnlyExamples => "no_shapes",
-            Self::BadReport { .. } => "bad_report",
-            Self::UnmatchedClasses(_) => "unmatched_classes",
-            Self::SplitFile { .. } => "bad_split_file",
-            Self::Classify(error) => error.code(),
-        }
+        let code = match self {
+            Self::Io { .. } => Code::Io,
+            Self::NoShapes { .. } | Self::OnlyExamples => Code::NoShapes,
+            Self::BadReport { .. } => Code::BadReport,
+            Self::UnmatchedClasses(_) => Code::UnmatchedClasses,
+            Self::SplitFile { .. } => Code::BadSplitFile,
+            Self::Classify(error) => return error.code(),
+        };
+        code.into()
     }
 
     pub(crate) fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {

@@ -115,31 +115,61 @@ fn listed(names: &[String]) -> String {
     shown.join(", ")
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    NotFound,
+    Unreadable,
+    Empty,
+    Truncated,
+    Malformed,
+    BadIndex,
+    NotFinite,
+    NoFaces,
+    OnlyPoints,
+    NoArea,
+    LfsPointer,
+    WebPage,
+    UnsupportedFormat,
+    NotAMesh,
+    MissingFile,
+    SeveralMeshes,
+    NoSuchMember,
+    LimitExceeded,
+    Stopped,
+    NoStepKernel,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable snake_case name for the cause, such as `truncated` or `limit_exceeded`.
     pub fn code(&self) -> &'static str {
-        match &self.0.cause {
-            Cause::Io(error) if error.kind() == std::io::ErrorKind::NotFound => "not_found",
-            Cause::Io(_) => "unreadable",
-            Cause::Empty => "empty",
-            Cause::Truncated(_) => "truncated",
-            Cause::Malformed(_) => "malformed",
-            Cause::BadIndex { .. } => "bad_index",
-            Cause::NotFinite { .. } | Cause::PointsNotFinite { .. } => "not_finite",
-            Cause::NoFaces => "no_faces",
-            Cause::OnlyPoints | Cause::TooFewPoints { .. } => "only_points",
-            Cause::NoArea | Cause::OnePlace => "no_area",
-            Cause::LfsPointer => "lfs_pointer",
-            Cause::WebPage => "web_page",
-            Cause::Unsupported { .. } => "unsupported_format",
-            Cause::NotAMesh(_) => "not_a_mesh",
-            Cause::MissingFile { .. } => "missing_file",
-            Cause::SeveralMeshes(_) => "several_meshes",
-            Cause::NoSuchMember { .. } => "no_such_member",
-            Cause::Limit { .. } => "limit_exceeded",
-            Cause::Stopped => "stopped",
-            Cause::NoStepKernel(_) => "no_step_kernel",
-        }
+        let code = match &self.0.cause {
+            Cause::Io(error) if error.kind() == std::io::ErrorKind::NotFound => Code::NotFound,
+            Cause::Io(_) => Code::Unreadable,
+            Cause::Empty => Code::Empty,
+            Cause::Truncated(_) => Code::Truncated,
+            Cause::Malformed(_) => Code::Malformed,
+            Cause::BadIndex { .. } => Code::BadIndex,
+            Cause::NotFinite { .. } | Cause::PointsNotFinite { .. } => Code::NotFinite,
+            Cause::NoFaces => Code::NoFaces,
+            Cause::OnlyPoints | Cause::TooFewPoints { .. } => Code::OnlyPoints,
+            Cause::NoArea | Cause::OnePlace => Code::NoArea,
+            Cause::LfsPointer => Code::LfsPointer,
+            Cause::WebPage => Code::WebPage,
+            Cause::Unsupported { .. } => Code::UnsupportedFormat,
+            Cause::NotAMesh(_) => Code::NotAMesh,
+            Cause::MissingFile { .. } => Code::MissingFile,
+            Cause::SeveralMeshes(_) => Code::SeveralMeshes,
+            Cause::NoSuchMember { .. } => Code::NoSuchMember,
+            Cause::Limit { .. } => Code::LimitExceeded,
+            Cause::Stopped => Code::Stopped,
+            Cause::NoStepKernel(_) => Code::NoStepKernel,
+        };
+        code.into()
     }
 
     /// The line of a text file at which the fault lies, counted from 1.

@@ -101,24 +101,47 @@ fn advice_for(status: u16) -> &'static str {
     }
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    ModelNotFound,
+    ModelNotCached,
+    UnsupportedModel,
+    BadModelFile,
+    Offline,
+    DownloadRefused,
+    DownloadFailed,
+    DownloadMismatch,
+    ReadFailed,
+    WriteFailed,
+    NoRuntime,
+    NoDevice,
+    NoStepKernel,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::NotFound { .. } => "model_not_found",
-            Self::NotCached { .. } => "model_not_cached",
-            Self::Unsupported { .. } => "unsupported_model",
-            Self::BadFile { .. } => "bad_model_file",
-            Self::Offline { .. } => "offline",
-            Self::Refused { .. } => "download_refused",
-            Self::Network { .. } => "download_failed",
-            Self::Mismatch { .. } => "download_mismatch",
-            Self::Read { .. } => "read_failed",
-            Self::Write { .. } => "write_failed",
-            Self::NoRuntime { .. } => "no_runtime",
-            Self::NoWebGpuPlugin { .. } => "no_device",
-            Self::NoStepKernel { .. } => "no_step_kernel",
-        }
+        let code = match self {
+            Self::NotFound { .. } => Code::ModelNotFound,
+            Self::NotCached { .. } => Code::ModelNotCached,
+            Self::Unsupported { .. } => Code::UnsupportedModel,
+            Self::BadFile { .. } => Code::BadModelFile,
+            Self::Offline { .. } => Code::Offline,
+            Self::Refused { .. } => Code::DownloadRefused,
+            Self::Network { .. } => Code::DownloadFailed,
+            Self::Mismatch { .. } => Code::DownloadMismatch,
+            Self::Read { .. } => Code::ReadFailed,
+            Self::Write { .. } => Code::WriteFailed,
+            Self::NoRuntime { .. } => Code::NoRuntime,
+            Self::NoWebGpuPlugin { .. } => Code::NoDevice,
+            Self::NoStepKernel { .. } => Code::NoStepKernel,
+        };
+        code.into()
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {

@@ -77,26 +77,50 @@ pub enum Error {
     BadLanguage { code: String },
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    NoLabels,
+    EmptyLabel,
+    DuplicateLabel,
+    LabelTooLong,
+    UnreadableLabel,
+    BadTemplate,
+    BadLanguage,
+    UnknownLabelSet,
+    NewerLabelFile,
+    BadLabelFile,
+    LabelFileIo,
+    EndpointFailed,
+    EndpointTimeout,
+    LabelsUndescribed,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the cause, for scripts.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::NoLabels => "no_labels",
-            Self::EmptyLabel => "empty_label",
-            Self::DuplicateLabel { .. } => "duplicate_label",
-            Self::TooLong { .. } => "label_too_long",
-            Self::UnreadableText { .. } => "unreadable_label",
-            Self::BadTemplate { .. } => "bad_template",
-            Self::BadLanguage { .. } => "bad_language",
-            Self::UnknownSet { .. } => "unknown_label_set",
-            Self::NewerVersion { .. } => "newer_label_file",
-            Self::BadFile { .. } => "bad_label_file",
-            Self::Io { .. } => "label_file_io",
-            Self::Endpoint { .. } => "endpoint_failed",
-            Self::EndpointTimeout { .. } => "endpoint_timeout",
-            Self::Undescribed { .. } => "labels_undescribed",
-            Self::AtLine { cause, .. } | Self::InFile { cause, .. } => cause.code(),
-        }
+        let code = match self {
+            Self::NoLabels => Code::NoLabels,
+            Self::EmptyLabel => Code::EmptyLabel,
+            Self::DuplicateLabel { .. } => Code::DuplicateLabel,
+            Self::TooLong { .. } => Code::LabelTooLong,
+            Self::UnreadableText { .. } => Code::UnreadableLabel,
+            Self::BadTemplate { .. } => Code::BadTemplate,
+            Self::BadLanguage { .. } => Code::BadLanguage,
+            Self::UnknownSet { .. } => Code::UnknownLabelSet,
+            Self::NewerVersion { .. } => Code::NewerLabelFile,
+            Self::BadFile { .. } => Code::BadLabelFile,
+            Self::Io { .. } => Code::LabelFileIo,
+            Self::Endpoint { .. } => Code::EndpointFailed,
+            Self::EndpointTimeout { .. } => Code::EndpointTimeout,
+            Self::Undescribed { .. } => Code::LabelsUndescribed,
+            Self::AtLine { cause, .. } | Self::InFile { cause, .. } => return cause.code(),
+        };
+        code.into()
     }
 
     pub(crate) fn bad_file(problem: impl Into<String>) -> Self {

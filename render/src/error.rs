@@ -37,16 +37,31 @@ pub enum Error {
     },
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    NoGraphicsDriver,
+    GraphicsDeviceFailed,
+    BlankPicture,
+    BadPictureSize,
+    Cancelled,
+}
+
 impl Error {
+    /// The codes that start in this crate.
+    #[doc(hidden)]
+    pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+
     /// A stable name for the cause.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::NoAdapter { .. } | Self::NoSuchAdapter { .. } => "no_graphics_driver",
-            Self::Device(_) => "graphics_device_failed",
-            Self::Blank => "blank_picture",
-            Self::BadSize { .. } => "bad_picture_size",
-            Self::Stopped => "cancelled",
-        }
+        let code = match self {
+            Self::NoAdapter { .. } | Self::NoSuchAdapter { .. } => Code::NoGraphicsDriver,
+            Self::Device(_) => Code::GraphicsDeviceFailed,
+            Self::Blank => Code::BlankPicture,
+            Self::BadSize { .. } => Code::BadPictureSize,
+            Self::Stopped => Code::Cancelled,
+        };
+        code.into()
     }
 }
 

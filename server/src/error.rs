@@ -83,6 +83,33 @@ pub(crate) enum ApiError {
     Catalog(shapeclip_catalog::Error),
 }
 
+#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum Code {
+    BadRequest,
+    BadOption,
+    TooManyLabels,
+    LabelTooLong,
+    Unauthorized,
+    NotFound,
+    MethodNotAllowed,
+    UploadTimeout,
+    UploadTooLarge,
+    QueueFull,
+    Unhealthy,
+    InternalError,
+    ForbiddenHost,
+    ForbiddenOrigin,
+    ReadOnly,
+    FileGone,
+}
+
+impl StartError {
+    /// The codes that a running server adds to those of the libraries.
+    #[doc(hidden)]
+    pub const REQUEST_CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
+}
+
 impl From<shapeclip_catalog::Error> for ApiError {
     fn from(error: shapeclip_catalog::Error) -> Self {
         match error {
@@ -102,28 +129,29 @@ impl ApiError {
     }
 
     fn kind(&self) -> (StatusCode, &'static str) {
-        match self {
-            Self::BadRequest(_) => (StatusCode::BAD_REQUEST, "bad_request"),
-            Self::BadOption(_) => (StatusCode::BAD_REQUEST, "bad_option"),
-            Self::TooManyLabels(..) => (StatusCode::BAD_REQUEST, "too_many_labels"),
-            Self::LabelTooLong(..) => (StatusCode::BAD_REQUEST, "label_too_long"),
-            Self::Unauthorized | Self::WrongKey => (StatusCode::UNAUTHORIZED, "unauthorized"),
-            Self::NotFound => (StatusCode::NOT_FOUND, "not_found"),
-            Self::MethodNotAllowed(_) => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
+        let (status, code) = match self {
+            Self::BadRequest(_) => (StatusCode::BAD_REQUEST, Code::BadRequest),
+            Self::BadOption(_) => (StatusCode::BAD_REQUEST, Code::BadOption),
+            Self::TooManyLabels(..) => (StatusCode::BAD_REQUEST, Code::TooManyLabels),
+            Self::LabelTooLong(..) => (StatusCode::BAD_REQUEST, Code::LabelTooLong),
+            Self::Unauthorized | Self::WrongKey => (StatusCode::UNAUTHORIZED, Code::Unauthorized),
+            Self::NotFound => (StatusCode::NOT_FOUND, Code::NotFound),
+            Self::MethodNotAllowed(_) => (StatusCode::METHOD_NOT_ALLOWED, Code::MethodNotAllowed),
             Self::UploadTimeout(_) | Self::UploadStalled(_) => {
-                (StatusCode::REQUEST_TIMEOUT, "upload_timeout")
+                (StatusCode::REQUEST_TIMEOUT, Code::UploadTimeout)
             }
-            Self::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "upload_too_large"),
-            Self::QueueFull => (StatusCode::TOO_MANY_REQUESTS, "queue_full"),
-            Self::Unhealthy(_) => (StatusCode::SERVICE_UNAVAILABLE, "unhealthy"),
-            Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, "internal_error"),
-            Self::Library(error) => (status_of(error), error.code()),
-            Self::ForbiddenHost(_) => (StatusCode::FORBIDDEN, "forbidden_host"),
-            Self::ForbiddenOrigin => (StatusCode::FORBIDDEN, "forbidden_origin"),
-            Self::ReadOnly => (StatusCode::FORBIDDEN, "read_only"),
-            Self::FileGone => (StatusCode::GONE, "file_gone"),
-            Self::Catalog(error) => (status_of_catalog(error), error.code()),
-        }
+            Self::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, Code::UploadTooLarge),
+            Self::QueueFull => (StatusCode::TOO_MANY_REQUESTS, Code::QueueFull),
+            Self::Unhealthy(_) => (StatusCode::SERVICE_UNAVAILABLE, Code::Unhealthy),
+            Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, Code::InternalError),
+            Self::Library(error) => return (status_of(error), error.code()),
+            Self::ForbiddenHost(_) => (StatusCode::FORBIDDEN, Code::ForbiddenHost),
+            Self::ForbiddenOrigin => (StatusCode::FORBIDDEN, Code::ForbiddenOrigin),
+            Self::ReadOnly => (StatusCode::FORBIDDEN, Code::ReadOnly),
+            Self::FileGone => (StatusCode::GONE, Code::FileGone),
+            Self::Catalog(error) => return (status_of_catalog(error), error.code()),
+        };
+        (status, code.into())
     }
 }
 

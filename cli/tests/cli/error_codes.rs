@@ -1,32 +1,30 @@
 //! `docs/errors.md` is the one list of error codes, which the crates' own `code()`s must match.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::collections::BTreeSet;
 
-const CRATES: &str = "mesh render models clip prompts classify catalog eval server";
-
-fn between(text: &str, mark: char) -> impl Iterator<Item = String> {
-    text.split(mark).skip(1).step_by(2).map(str::to_owned)
-}
+const PAGE: &str = include_str!("../../../docs/errors.md");
 
 #[test]
 fn every_code_is_listed_and_every_listed_code_exists() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut in_code = BTreeSet::new();
-    for name in CRATES.split(' ') {
-        let source = fs::read_to_string(root.join(name).join("src/error.rs")).unwrap();
-        let function = if name == "server" {
-            "fn kind("
-        } else {
-            "fn code("
-        };
-        let (_, body) = source.split_once(function).unwrap();
-        in_code.extend(between(body.split_once("\n    }").unwrap().0, '"'));
-    }
-    let page = fs::read_to_string(root.join("docs/errors.md")).unwrap();
-    let first_cells = page.lines().filter_map(|row| row.split('|').nth(1));
-    let listed: BTreeSet<_> = first_cells.flat_map(|cell| between(cell, '`')).collect();
-    assert_eq!(
-        Vec::from_iter(in_code.symmetric_difference(&listed)),
-        [""; 0]
+    let by_crate = [
+        shapeclip::MeshError::CODES,
+        shapeclip_render::Error::CODES,
+        shapeclip_models::Error::CODES,
+        shapeclip_clip::Error::CODES,
+        shapeclip_prompts::Error::CODES,
+        shapeclip::Error::CODES,
+        shapeclip_catalog::Error::CODES,
+        shapeclip_eval::Error::CODES,
+        shapeclip_server::StartError::REQUEST_CODES,
+    ];
+    let in_use = BTreeSet::from_iter(by_crate.concat());
+    let first_cells = PAGE.lines().filter_map(|row| row.split('|').nth(1));
+    let listed = first_cells
+        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
+        .collect();
+    let (unlisted, unused) = (&in_use - &listed, &listed - &in_use);
+    assert!(
+        unlisted.is_empty() && unused.is_empty(),
+        "not listed: {unlisted:?}; listed but not in use: {unused:?}"
     );
 }
