@@ -50,3 +50,53 @@ impl FromStr for Shard {
             .ok_or_else(|| Error::BadShard(text.to_owned()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn k_counts_from_0_or_from_1_and_anything_else_is_refused() {
+        let cases = [
+            ("0/4", Some((0, 4))),
+            ("3/4", Some((3, 4))),
+            ("4/4", Some((0, 4))),
+            ("1/1", Some((0, 1))),
+            (" 1 / 2 ", Some((1, 2))),
+            ("5/4", None),
+            ("0/0", None),
+            ("-1/4", None),
+            ("1/2/3", None),
+            ("1/", None),
+            ("2", None),
+        ];
+        let failures = cases.into_iter().filter_map(|(text, expected)| {
+            let found = text
+                .parse()
+                .ok()
+                .map(|Shard { index, count }| (index, count));
+            (found != expected).then_some((text, found))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
+
+    /// The parts are fixed numbers, since machines with different releases may share a collection.
+    #[test]
+    fn a_path_lies_in_one_part_which_never_changes() {
+        let cases = [
+            ("chair.obj", 1, 0),
+            ("chair.obj", 4, 3),
+            ("chair.obj", 97, 88),
+            ("Chair.obj", 97, 27),
+            ("seats/chair.obj", 97, 3),
+            ("椅子/a b.glb", 97, 82),
+            ("seats//./chair.obj", 97, 3),
+        ];
+        let failures = cases.into_iter().filter_map(|(path, count, expected)| {
+            let holds = |&index: &u64| Shard { index, count }.holds(Path::new(path));
+            let parts = Vec::from_iter((0..count).filter(holds));
+            (parts != [expected]).then_some((path, count, parts))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
+}

@@ -176,7 +176,55 @@ fn sign_test(heads: usize, tails: usize) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use shapeclip_catalog::Source;
+
     use super::*;
+    use crate::metrics::tests::outcome;
+
+    #[test]
+    fn answers_are_mended_or_broken_only_among_the_shapes_of_both_runs() {
+        // A letter a shape, whose true label is `a`: `-` is a refusal, and `.` is not in that run.
+        // Then the shapes in both, the mended and the broken ones, and whether that is more than chance.
+        let cases = [
+            ("abb", "abc", (3, 0, 0, false)),
+            ("bba", "aab", (3, 2, 1, false)),
+            ("-a-b", "a---", (4, 1, 1, false)),
+            (".ab", "a.a", (1, 1, 0, false)),
+            ("bbbbb", "aaaaa", (5, 5, 0, false)),
+            ("aaaaaa", "bbbbbb", (6, 0, 6, true)),
+        ];
+        let dataset = Dataset {
+            root: "moved".into(),
+            split: None,
+            classes: Vec::new(),
+            shapes: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let labels = |run: &'static str| {
+            let shapes = run.chars().enumerate().filter(|&(_, letter)| letter != '.');
+            shapes.map(|(index, letter)| (index, letter.to_string().replace('-', "")))
+        };
+        let failures = cases.into_iter().filter_map(|(then, now, expected)| {
+            let rows = labels(then)
+                .map(|(index, label)| format!("set/{index}.obj,{label},{}\n", label == "a"));
+            let table = format!("file,label,correct\n{}", String::from_iter(rows));
+            let outcomes = Vec::from_iter(labels(now).map(|(index, label)| Outcome {
+                source: Source::new(format!("moved/{index}.obj"), None),
+                ..outcome("a", &label, 0.5)
+            }));
+            let all = Earlier::parse(table.as_bytes(), "set")
+                .unwrap()
+                .compare(&dataset, &outcomes);
+            let found = (
+                all.shapes,
+                all.mended.len(),
+                all.broken.len(),
+                all.more_than_chance,
+            );
+            (found != expected).then_some((then, now, found))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
 
     #[test]
     fn the_sign_test_gives_the_binomial_s_two_tails() {

@@ -205,3 +205,135 @@ fn wilson_interval(right: usize, all: usize) -> [f64; 2] {
     let spread = Z_95 * (rate * (1.0 - rate) / n + pull / (4.0 * n)).sqrt();
     [-spread, spread].map(|offset| ((rate + pull / 2.0 + offset) / (1.0 + pull)).clamp(0.0, 1.0))
 }
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use serde_json::json;
+    use shapeclip::{Mesh, Score, Timings};
+    use shapeclip_catalog::{Refusal, Source};
+
+    use super::*;
+
+    /// An answer with these labels, best first. With none, the file was refused.
+    pub fn outcome(truth: &str, ranking: &str, best_score: f32) -> Outcome {
+        let source = Source::new("set/shape.obj", None);
+        let scores = Vec::from_iter(
+            ranking
+                .split_whitespace()
+                .map(|label| Score::new(label, best_score)),
+        );
+        let answer = match scores.first() {
+            Some(best) => Ok(serde_json::from_value(json!({
+                "label": best.label, "scores": scores, "unknown": best_score < 0.3,
+                "up": "y", "views": [], "warnings": [], "timings": Timings::default(),
+            }))
+            .unwrap()),
+            None => {
+                let error = Mesh::from_triangles(&[], &[]).unwrap_err();
+                Err(Refusal::of(&source, error.into()).unwrap())
+            }
+        };
+        Outcome {
+            source,
+            truth: truth.to_owned(),
+            answer,
+        }
+    }
+
+    #[test]
+    fn shares_count_a_refused_file_as_wrong_and_as_no_answer() {
+        // Truths with their rankings and scores; top1, top5, mean_class, unknown and calibration_error.
+        let cases: [(&[_], _); 7] = [
+            (&[], [0.0; 5]),
+            (&[("a", "a b", 1.0)], [1.0, 1.0, 1.0, 0.0, 0.0]),
+            (
+                &[("a", "a", 0.25), ("a", "", 0.0)],
+                [0.5, 0.5, 0.5, 1.0, 0.75],
+            ),
+            (
+                &[("e", "a b c d e f", 0.5), ("f", "a b c d e f", 0.5)],
+                [0.0, 0.5, 0.0, 0.0, 0.5],
+            ),
+            // A large class outweighs a small one only in top1.
+            (
+                &[
+                    ("a", "a", 0.75),
+                    ("a", "a", 0.75),
+                    ("a", "a", 0.75),
+                    ("b", "a", 0.75),
+                ],
+                [0.75, 0.75, 0.5, 0.0, 0.0],
+            ),
+            // Errors cancel within a bin, and not between two.
+            (
+                &[("a", "a", 0.52), ("a", "b", 0.58)],
+                [0.5, 0.5, 0.5, 0.0, 0.05],
+            ),
+            (
+                &[("a", "a", 0.48), ("a", "b", 0.58)],
+                [0.5, 0.5, 0.5, 0.0, 0.55],
+            ),
+        ];
+        let failures = cases.into_iter().filter_map(|(shapes, expected)| {
+            let outcomes = shapes
+                .iter()
+                .map(|&(truth, ranking, score)| outcome(truth, ranking, score));
+            let all = Metrics::of(&Vec::from_iter(outcomes));
+            let found = [
+                all.top1,
+                all.top5,
+                all.mean_class,
+                all.unknown,
+                all.calibration_error,
+            ];
+            (!is_near(&found, &expected)).then_some((shapes, found))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
+
+    fn is_near(found: &[f64], expected: &[f64]) -> bool {
+        found
+            .iter()
+            .zip(expected)
+            .all(|(a, b)| (a - b).abs() < 1e-4)
+    }
+
+    #[test]
+    fn the_interval_is_wilson_s() {
+        let cases = [
+            (0, 10, [0.0, 0.2775]),
+            (5, 10, [0.2366, 0.7634]),
+            (10, 10, [0.7225, 1.0]),
+            (81, 263, [0.2553, 0.3662]),
+        ];
+        let failures = cases.into_iter().filter_map(|(right, all, expected)| {
+            let found = wilson_interval(right, all);
+            (!is_near(&found, &expected)).then_some((right, all, found))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
+
+    #[test]
+    fn the_second_layer_mends_or_breaks_only_where_it_changes_whether_an_answer_is_right() {
+        // The best label before and after, where `a` is true; refined, mended and broke.
+        let cases = [
+            (None, "a", [0, 0, 0]),
+            (Some("a"), "a", [1, 0, 0]),
+            (Some("b"), "b", [1, 0, 0]),
+            (Some("b"), "a", [1, 1, 0]),
+            (Some("a"), "b", [1, 0, 1]),
+            (Some("b"), "c", [1, 0, 0]),
+        ];
+        let failures = cases.into_iter().filter_map(|(before, after, expected)| {
+            let mut outcome = outcome("a", after, 0.5);
+            outcome.answer.as_mut().unwrap().refinement = before.map(|before| {
+                let [before, after] = [before, after].map(|label| [Score::new(label, 0.5)]);
+                serde_json::from_value(json!({ "before": before, "after": after })).unwrap()
+            });
+            let counts = Metrics::of(&[outcome]).second_layer;
+            ([counts.refined, counts.mended, counts.broke] != expected)
+                .then_some((before, after, counts))
+        });
+        assert_eq!(Vec::from_iter(failures), []);
+    }
+}

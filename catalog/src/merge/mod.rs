@@ -1,5 +1,8 @@
 //! Adding one catalog to another.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use file_id::get_file_id;
@@ -129,30 +132,4 @@ fn merge_labels(transaction: &Transaction<'_>) -> rusqlite::Result<Vec<Disagreem
         ),
     ))?;
     Ok(disagreements)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_column_of_every_table_is_merged() {
-        let folder = tempfile::tempdir().unwrap();
-        let catalog = Catalog::open_or_create(folder.path().join("c.db")).unwrap();
-        let in_schema: Vec<(String, String)> = catalog
-            .read(|connection| {
-                let tables =
-                    "SELECT name, (SELECT group_concat(name, ', ') FROM pragma_table_info(t.name))
-                              FROM sqlite_schema t WHERE type = 'table' ORDER BY name";
-                let mut tables = connection.prepare(tables)?;
-                tables.query_map([], |row| row.try_into())?.collect()
-            })
-            .unwrap();
-        let tables = TABLES.into_iter().chain([("labels", LABEL_COLUMNS, "")]);
-        let mut merged = Vec::from_iter(
-            tables.map(|(table, columns, _)| (table.to_owned(), columns.to_owned())),
-        );
-        merged.sort();
-        assert_eq!(in_schema, merged);
-    }
 }
