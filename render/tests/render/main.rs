@@ -390,3 +390,29 @@ fn a_sheet_frames_only_the_marked_tile() {
         .collect();
     assert!(green.len() > 400 && green.iter().all(|&x| x >= image.width() / 2));
 }
+
+#[test]
+fn a_sheet_draws_each_line_of_a_caption_under_its_own_tile() {
+    let with_caption = |caption| {
+        let tile = |caption| Tile::new(RgbImage::from_pixel(50, 50, WHITE), caption, false);
+        sheet(&[tile(caption), tile("")], 2)
+    };
+    let blank = with_caption(" \n ");
+    let [first, second] = ["far too long a line\n ", " \n椅子"].map(|caption| {
+        let image = with_caption(caption);
+        let ink = image
+            .enumerate_pixels()
+            .filter(|&(x, y, pixel)| pixel != blank.get_pixel(x, y));
+        let (columns, rows): (Vec<u32>, Vec<u32>) = ink.map(|(x, y, _)| (x, y)).unzip();
+        assert!(rows.len() > 20, "{caption:?} is not drawn");
+        assert!(
+            columns.iter().all(|&x| x < image.width() / 2),
+            "{caption:?} runs into the next tile"
+        );
+        rows[0]..rows[rows.len() - 1]
+    });
+    assert!(
+        first.start > 50 && first.end < second.start,
+        "{first:?}, {second:?}"
+    );
+}
