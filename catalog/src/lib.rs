@@ -64,8 +64,7 @@ pub use details::{Details, ShapeFile};
 pub use duplicates::Duplicate;
 pub use error::Error;
 pub use examples::ExampleFiles;
-pub use export::{CsvWriter, spreadsheet_text, write_list};
-pub use file_kinds::{is_clutter, is_mesh_name, is_shape_file};
+pub use export::{CsvWriter, write_list};
 pub use links::{Linked, link_into};
 pub use listing::{Filter, Listed, UNSURE_BELOW, Verdict};
 pub use measures::Measures;
@@ -81,6 +80,14 @@ pub use rows::{Refusal, Row, Summary};
 pub use search::{Hit, search_prompt};
 pub use shape_id::ShapeId;
 pub use shard::Shard;
-pub use source::{Source, display_path, path_from_bytes};
+pub use source::Source;
 pub use tag::Tagger;
 pub use walk::{Entry, Found, walk};
+
+// Plumbing for the sibling crates.
+#[doc(hidden)]
+pub use {
+    export::spreadsheet_text,
+    file_kinds::{is_clutter, is_mesh_name, is_shape_file},
+    source::{display_path, path_from_bytes},
+};

@@ -78,6 +78,7 @@ pub struct Graph {
 
 impl Graph {
     /// Where its weights lie; none for an export, whose layout is another tool's.
+    #[doc(hidden)]
     pub fn weights(&self) -> Result<Option<StoredWeights>> {
         (!self.is_export)
             .then(|| stored::read(&self.path))
