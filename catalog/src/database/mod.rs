@@ -3,7 +3,10 @@
 mod format;
 mod open;
 
-use std::path::{Path, PathBuf};
+use std::{
+    panic::{RefUnwindSafe, UnwindSafe},
+    path::{Path, PathBuf},
+};
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior};
@@ -26,6 +29,10 @@ pub struct Catalog {
     /// The connection is never waited for under this lock.
     pub(crate) held_views: Mutex<HeldViews>,
 }
+
+// A panic rolls its transaction back, which the compiler cannot tell from these locks.
+impl UnwindSafe for Catalog {}
+impl RefUnwindSafe for Catalog {}
 
 impl Catalog {
     /// Whether the system lets this process only read the file.
