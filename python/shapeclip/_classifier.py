@@ -58,7 +58,7 @@ class Classifier:
         catalog: Path | None = None,
         quiet: bool = False,
     ) -> None:
-        given = {
+        given: dict[str, Any] = {
             "model": model,
             "preset": preset,
             "device": device,
@@ -228,7 +228,7 @@ def _answers(
                 stream.put(native(next(shapes)))
             except StopIteration:
                 break
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 - it is raised below
                 failure = error
                 break
             waiting += 1

@@ -145,6 +145,6 @@ def _exported(geometry: Any) -> NativeShape:
     try:
         data = geometry.export(file_type="glb")
     except Exception as error:
-        raise _Unusable(f"trimesh cannot write it as GLB: {error}") from None
+        raise _Unusable(f"trimesh cannot write it as GLB: {error}") from error
     loaded_from = getattr(getattr(geometry, "source", None), "file_type", None)
     return NativeShape.content(data, keeps_format=loaded_from in _FORMATS_WITH_UP)

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 static INSTALLED: OnceLock<Installed> = OnceLock::new();
 
 /// What need not be fetched, and so needs no pip. A variable that names another library still wins.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Installed {
     /// ONNX Runtime's library.

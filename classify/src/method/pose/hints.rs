@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Trust;
-use crate::{Axis, Format, Mesh, Rotation};
+use crate::{Axis, Mesh, Rotation};
 
 /// A shape stands on the floor if its bounds start within this share of their diagonal from zero.
 const FLOOR_TOLERANCE: f64 = 0.02;
@@ -42,7 +42,7 @@ impl UpHints {
             _ => None,
         };
         // A print lies on the printer's bed whichever way prints best.
-        let is_print = matches!(mesh.format(), Format::Stl | Format::ThreeMf);
+        let is_print = mesh.format().is_for_printing();
         Self {
             convention,
             is_binding: mesh.format().is_up_binding(),
