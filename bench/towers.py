@@ -75,27 +75,36 @@ def side_by_side(jobs: list[Callable[[], Work]]) -> tuple[float, list[Any]]:
     return max(seconds for seconds, _ in runs), [result for _, result in runs]
 
 
-def print_profile(events: list[Any], views: int, best_secs: float) -> None:
+def runs_of_nodes(folder: str, tower: str) -> list[Any]:
+    [profile] = Path(folder).glob(f"{tower}_*")
+    events = json.loads(profile.read_text())
+    return [event for event in events if event["cat"] == "Node" and "op_name" in event["args"]]
+
+
+def print_profile(runs: list[Any]) -> None:
     micros: Counter[str] = Counter()
-    products = 0
-    for event in events:
-        if event["cat"] == "Node" and "op_name" in event["args"]:
-            operator = event["args"]["op_name"]
-            micros[operator] += event["dur"]
-            if operator in ("DynamicQuantizeMatMul", "MatMulIntegerToFloat"):
-                [source], [result] = (
-                    event["args"][f"{side}_type_shape"][0].values() for side in ("input", "output")
-                )
-                products += source[-1] * int(np.prod(result))
+    for event in runs:
+        micros[event["args"]["op_name"]] += event["dur"]
     shares = [[name, f"{part / micros.total():.1%}"] for name, part in micros.most_common(8)]
     print_table(["operator of the int8 tower", "share of its time"], shares)
 
+
+def print_floor(plain_runs: list[Any], views: int, best_secs: float) -> None:
+    products = 0
+    for event in plain_runs:
+        if event["args"]["op_name"] in ("DynamicQuantizeMatMul", "MatMulIntegerToFloat"):
+            [source], [result] = (
+                event["args"][f"{side}_type_shape"][0].values() for side in ("input", "output")
+            )
+            products += source[-1] * int(np.prod(result))
     seconds, _ = side_by_side([product_work] * CORES)
     rate = CORES * PRODUCT_RUNS * float(np.prod(PRODUCT_SHAPE)) / seconds
+    floor_secs = products / views / rate
     print(
         f"\nFloor: all cores do {rate / 1e9:.0f} billion int8 multiplications a second. "
         f"A view takes {UNMERGED_PRODUCTS / 1e9:.1f} billion, and {products / views / 1e9:.1f} with "
-        f"merged tokens: {1e3 * products / views / rate:.0f} ms, against {1e3 * best_secs:.0f} measured."
+        f"merged tokens: {1e3 * floor_secs:.1f} ms, against {1e3 * best_secs:.1f} measured, "
+        f"which is {best_secs / floor_secs:.2f} times as long."
     )
 
 
@@ -106,8 +115,8 @@ def main() -> None:
     apart, _ = side_by_side([partial(pytorch_work, share, 1) for share in shares])
     towers = {"PyTorch float32": (together / len(paths), apart / len(paths), exact)}
     with tempfile.TemporaryDirectory() as folder:
-        ours = json.loads(run(RELEASE / "examples/towers", Path(folder, "int8"), *paths).output)
-        [profile] = [json.loads(file.read_text()) for file in Path(folder).iterdir()]
+        ours = json.loads(run(RELEASE / "examples/towers", folder, *paths).output)
+        runs, plain_runs = (runs_of_nodes(folder, name) for name in ("int8", "int8, plain blocks"))
     for name, tower in ours.items():
         layouts = tower["together_secs"], tower["apart_secs"]
         towers[f"ONNX Runtime {name}"] = (*layouts, np.array(tower["embeddings"]))
@@ -125,7 +134,8 @@ def main() -> None:
     ]
     times = "ms a view: one run on all cores, one run a core"
     print_table(["image tower", times, "× PyTorch", "× ONNX float32", "cosine to float32"], table)
-    print_profile(profile, len(paths), best["ONNX Runtime int8"])
+    print_profile(runs)
+    print_floor(plain_runs, len(paths), best["ONNX Runtime int8"])
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 //! Times the image towers for `bench/speed.py`, and prints one JSON object.
 //!
-//! `towers PROFILE_PREFIX VIEW.png...`
+//! `towers PROFILE_FOLDER VIEW.png...`
 //!
-//! For each precision it gives the seconds a view with one session on all cores and with one
-//! session a core, and the embeddings. The int8 tower also leaves its profile.
+//! For each tower it gives the seconds a view with one session on all cores and with one
+//! session a core, and the embeddings. The int8 tower also leaves its profiles, with and
+//! without our own blocks.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -18,7 +19,7 @@ type Embeddings = Vec<Vec<f32>>;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some((profile, paths @ [_, ..])) = arguments.split_first() else {
-        return Err("usage: towers PROFILE_PREFIX VIEW.png...".into());
+        return Err("usage: towers PROFILE_FOLDER VIEW.png...".into());
     };
     let views = paths.iter().map(|path| Ok(image::open(path)?.to_rgb8()));
     let views = views.collect::<image::ImageResult<Vec<_>>>()?;
@@ -26,17 +27,26 @@ fn main() -> Result<(), Box<dyn Error>> {
     let model = Model::open(shapeclip_models::DEFAULT_MODEL, &|_| {})?;
 
     let mut report = BTreeMap::new();
-    for precision in [Precision::Float32, Precision::Int8, Precision::Int8Fast] {
-        let tower = ImageTower::load(&model, precision, Device::Cpu, &|_| {})?;
+    let load = |precision| ImageTower::load(&model, precision, Device::Cpu, &|_| {});
+    for (name, tower) in [
+        ("float32", load(Precision::Float32)?),
+        (
+            "int8, plain blocks",
+            load(Precision::Int8)?.with_plain_blocks(),
+        ),
+        ("int8", load(Precision::Int8)?),
+        ("int8-fast", load(Precision::Int8Fast)?),
+    ] {
         let (together_secs, embeddings) = time(&tower, 1, cores, &views)?;
         let (apart_secs, _) = time(&tower, cores, 1, &views)?;
-        if precision == Precision::Int8 {
-            embed(&mut tower.profiled_session(Path::new(profile))?, &views)?;
+        if tower.precision() == Precision::Int8 {
+            let prefix = format!("{profile}/{name}_");
+            embed(&mut tower.profiled_session(Path::new(&prefix))?, &views)?;
         }
         let figures = serde_json::json!({
             "together_secs": together_secs, "apart_secs": apart_secs, "embeddings": embeddings,
         });
-        report.insert(precision.name(), figures);
+        report.insert(name, figures);
     }
     println!("{}", serde_json::to_string(&report)?);
     Ok(())

@@ -5,6 +5,7 @@ use image::RgbImage;
 use ort::value::{Tensor, TensorElementType};
 use shapeclip_models::{Graph, ImageInput};
 
+use crate::operators::Operators;
 use crate::runtime::{Runtime, runtime};
 use crate::session::{Interface, Setup, TowerSession};
 use crate::shared_weights::SharedWeights;
@@ -23,6 +24,7 @@ pub struct ImageTower {
     id: String,
     device: Device,
     weights: Option<Arc<SharedWeights>>,
+    operators: Operators,
     runtime: &'static Runtime,
 }
 
@@ -57,6 +59,7 @@ impl ImageTower {
             id,
             device,
             weights: weights.map(Arc::new),
+            operators: Operators::default(),
             runtime,
         })
     }
@@ -70,6 +73,14 @@ impl ImageTower {
     /// not tuned.
     pub fn precision(&self) -> Precision {
         self.graph.precision
+    }
+
+    /// The tower as CPUs without AVX-512 run it, for tests and benchmarks to compare with.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_plain_blocks(mut self) -> Self {
+        self.operators.plain_blocks = true;
+        self
     }
 
     /// An encoder that works on `threads` threads, the caller's included. The number does not
@@ -89,6 +100,7 @@ impl ImageTower {
             threads,
             device: self.device,
             weights: self.weights.clone(),
+            operators: self.operators.clone(),
             unpacked: false,
             profile: profile.map(Path::to_owned),
         };

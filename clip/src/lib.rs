@@ -20,11 +20,14 @@
 //! # }
 //! ```
 
+#[cfg(target_arch = "x86_64")]
+mod block;
 mod device;
 mod error;
 mod image_tower;
 mod interrupt;
 mod merge;
+mod operators;
 mod runtime;
 mod session;
 mod shared_weights;

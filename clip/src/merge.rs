@@ -1,4 +1,4 @@
-//! `shapeclip.MergeTokens`, the one operator of the int8 graphs that ONNX Runtime does not have.
+//! `shapeclip.MergeTokens`, the one operator of the int8 graphs that ONNX Runtime cannot do without us.
 //!
 //! It joins tokens by Ward's method: always the pair whose mean stands for their patches with the
 //! least added squared error, until that error would pass the node's `limit`. So a plain picture
@@ -6,18 +6,13 @@
 //! information, being far from all others, stay as they are.
 
 use ort::operator::{
-    BoxedKernel, ComputeContext, KernelContext, Operator, OperatorDomain, OperatorInput,
-    OperatorOutput,
+    BoxedKernel, ComputeContext, KernelContext, Operator, OperatorInput, OperatorOutput,
 };
 use ort::value::TensorElementType::Float32;
 
-pub(crate) fn operators() -> ort::Result<OperatorDomain> {
-    OperatorDomain::new("shapeclip")?.add(MergeTokens)
-}
-
 /// Takes tokens `[1, n, width]`, their dot products `[1, n, n]` and patch counts `[n]`. Gives tokens
 /// `[1, m, width]`, counts `[m]`, and the counts' logarithms as an attention bias `[1, 1, m, m]`.
-struct MergeTokens;
+pub(crate) struct MergeTokens;
 
 impl Operator for MergeTokens {
     type Kernel<'attr> = BoxedKernel<'attr>;

@@ -9,6 +9,7 @@ use ort::value::{Outlet, TensorElementType};
 use parking_lot::Mutex;
 use shapeclip_models::Family;
 
+use crate::operators::Operators;
 use crate::runtime::Runtime;
 use crate::shared_weights::SharedWeights;
 use crate::{Device, Error, Interrupt, Model, Result};
@@ -28,6 +29,7 @@ pub(crate) struct Setup {
     pub(crate) threads: usize,
     pub(crate) device: Device,
     pub(crate) weights: Option<Arc<SharedWeights>>,
+    pub(crate) operators: Operators,
     /// Leaves the weights in their mapped file: a quick start and little memory, for slower runs.
     pub(crate) unpacked: bool,
     /// The start of the name of a file that gets each operator's time.
@@ -53,7 +55,7 @@ impl Setup {
             // The software renderer needs the cores that a spinning thread would hold.
             .with_intra_op_spinning(false)?
             .with_prepacking(!self.unpacked)?
-            .with_operators(crate::merge::operators()?)?;
+            .with_operators(self.operators.for_a_session()?)?;
         let mut builder = self.device.add_to(builder, runtime)?;
         if let Some(weights) = &self.weights {
             builder = weights.add_to(builder)?;

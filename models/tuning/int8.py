@@ -21,7 +21,7 @@ def pixels_of(tower: Any) -> Any:
         Image.open(path).convert("RGB").resize((side, side), Image.Resampling.LANCZOS)
         for path in sorted(VIEWS.glob("*.png"))
     ]
-    return torch.tensor(np.array(views)).permute(0, 3, 1, 2) / 127.5 - 1
+    return torch.tensor(np.stack(views)).permute(0, 3, 1, 2) / 127.5 - 1
 
 
 def activations(tower: Any) -> bytes:

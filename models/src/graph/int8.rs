@@ -1,7 +1,9 @@
 //! A tuned model's image encoder with integer products and fewer tokens.
 //!
 //! Before each block, the operator `shapeclip.MergeTokens` joins tokens that have become alike,
-//! which are mostly background and flat surfaces.
+//! which are mostly background and flat surfaces. Each block is then one node of
+//! `shapeclip.Block`. The graph defines that by ONNX Runtime's operators, and on some CPUs
+//! `clip/src/block` stands in for them: a change to one must be made to the other.
 
 use half::f16;
 use ndarray::{ArrayViewMut2, Axis, aview_mut1, aview1, s};
@@ -16,6 +18,9 @@ use crate::{Result, Tuning};
 /// How much of a channel's range moves from the activations into the weights (SmoothQuant's alpha).
 const MIGRATION: f32 = 0.7;
 
+/// `clip/src/block` works in columns of this width, of which each attention head must be one.
+const PANEL: usize = 64;
+
 type Product = fn(&mut Layers, &str, &Linear) -> Value;
 
 struct Block<'a> {
@@ -23,6 +28,9 @@ struct Block<'a> {
     activations: &'a [u8],
     /// For attention's output and the MLP's first layer.
     sensitive: Product,
+    /// The constants `[-1]` and `[1.0]`.
+    last_axis: &'a str,
+    one: &'a str,
 }
 
 /// The three inputs of a block that have statistics, in the order of the file.
@@ -88,6 +96,10 @@ pub(super) fn encoder(
         .chunks(tuning.activations.len() / limits.len());
     let mut counts = layers.graph.vector(&vec![1.0; patches]);
     let mut bias = Value::new();
+    let (last_axis, one) = (layers.graph.ints(&[-1]), layers.graph.vector(&[1.0]));
+    let config = layers.config;
+    let fits_panels =
+        config.width == PANEL * config.heads && config.mlp_width.is_multiple_of(PANEL);
     for (block, (&limit, activations)) in limits.iter().zip(by_block).enumerate() {
         let products = layers.graph.op_with(
             "ms.FusedMatMul",
@@ -101,17 +113,29 @@ pub(super) fn encoder(
             &[limit],
         );
         let name = format!("vision_model.encoder.layers.{block}");
-        let sensitive: Product = match block < tuning.float_blocks {
-            true => |layers, input, layer| layers.linear(input, layer),
-            false => linear,
-        };
+        let is_integer = block >= tuning.float_blocks;
         let block = Block {
             name,
             activations,
-            sensitive,
+            sensitive: match is_integer {
+                true => linear,
+                false => |layers, input, layer| layers.linear(input, layer),
+            },
+            last_axis: &last_axis,
+            one: &one,
         };
-        tokens = attention(layers, &tokens, &bias, &block)?;
-        tokens = mlp(layers, &tokens, &block)?;
+        let mark = layers.graph.mark();
+        let attended = attention(layers, &tokens, &bias, &block)?;
+        let output = mlp(layers, &attended, &block)?;
+        tokens = match is_integer && fits_panels {
+            true => layers.graph.fold(
+                mark,
+                "shapeclip.Block",
+                &[&tokens, &bias, &last_axis, &one],
+                &[Attribute::of_float("epsilon", config.epsilon)],
+            ),
+            false => output,
+        };
     }
     let one_row = layers.graph.slice(&bias, 2, 0, 1);
     Ok((tokens, layers.graph.reshape(&one_row, &[-1])))
@@ -122,6 +146,7 @@ fn attention(layers: &mut Layers, input: &str, bias: &str, block: &Block) -> Res
         name,
         activations,
         sensitive,
+        ..
     } = block;
     let width = layers.config.width;
     let mut inputs = layers.attention_inputs(name)?;
@@ -150,6 +175,8 @@ fn mlp(layers: &mut Layers, input: &str, block: &Block) -> Result<Value> {
         name,
         activations,
         sensitive,
+        last_axis,
+        one,
     } = block;
     let (width, mlp_width) = (layers.config.width, layers.config.mlp_width);
     let mut widen = Linear::read(layers.weights, &format!("{name}.mlp.fc1"), mlp_width, width)?;
@@ -162,12 +189,11 @@ fn mlp(layers: &mut Layers, input: &str, block: &Block) -> Result<Value> {
     // A few tokens have far larger activations than the others. The product quantises with one
     // scale, so each token is divided by its own peak before it, and multiplied again after.
     let graph = &mut *layers.graph;
-    let (last_axis, one) = (graph.ints(&[-1]), graph.vector(&[1.0]));
-    let peaks = graph.op("ReduceMax", &[&active, &last_axis]);
-    let peaks = graph.op("Max", &[&peaks, &one]);
+    let peaks = graph.op("ReduceMax", &[&active, last_axis]);
+    let peaks = graph.op("Max", &[&peaks, one]);
     let factors = graph.op("Reciprocal", &[&peaks]);
     let levelled = graph.op("Mul", &[&active, &factors]);
-    let product = integer_product(layers, &levelled, &narrow, "");
+    let product = integer_product(layers, &levelled, &narrow, false);
     let graph = &mut *layers.graph;
     let product = graph.op("Mul", &[&product, &peaks]);
     let bias = graph.vector(&narrow.bias);
@@ -187,18 +213,18 @@ fn smoothed_norm(
 }
 
 fn linear(layers: &mut Layers, input: &str, layer: &Linear) -> Value {
-    let bias = layers.graph.vector(&layer.bias);
-    integer_product(layers, input, layer, &bias)
+    integer_product(layers, input, layer, true)
 }
 
-fn integer_product(layers: &mut Layers, input: &str, layer: &Linear, bias: &str) -> Value {
+fn integer_product(layers: &mut Layers, input: &str, layer: &Linear, with_bias: bool) -> Value {
     let (bytes, scales) = layer.quantised();
     let weight = layers
         .graph
         .constant(DataType::Int8, &[layer.inputs(), layer.outputs()], bytes);
     let scales = layers.graph.vector(&scales);
+    let bias = with_bias.then(|| layers.graph.vector(&layer.bias));
     layers.graph.op(
         "ms.DynamicQuantizeMatMul",
-        &[input, &weight, &scales, "", bias],
+        &[input, &weight, &scales, "", &bias.unwrap_or_default()],
     )
 }

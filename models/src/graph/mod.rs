@@ -107,11 +107,21 @@ impl Tower {
         }
     }
 
-    /// Raise a number whenever that graph's output changes: cached graphs and embeddings go by it.
+    /// Raise a number whenever that graph's output changes by more than it differs from one CPU to
+    /// another: cached graphs and stored embeddings go by it.
     fn version(self) -> u32 {
         match self {
             Self::Text | Self::Image(Precision::Float32) => 1,
             Self::Image(_) => 3,
+        }
+    }
+
+    /// Change it where other nodes give the same output. The graph is then written anew, and stored
+    /// embeddings stay in use.
+    fn edition(self) -> &'static str {
+        match self {
+            Self::Text | Self::Image(Precision::Float32) => "",
+            Self::Image(_) => "b",
         }
     }
 }
@@ -123,7 +133,9 @@ pub(crate) fn provide(model: &Model, tower: Tower, progress: Report) -> Result<G
         (Towers::Export { image, .. }, Tower::Image(_)) => model.dir().join(image),
         (Towers::Export { text, .. }, Tower::Text) => model.dir().join(text),
         (Towers::Checkpoint(shards), _) => {
-            let path = model.derived_dir().join(format!("{stem}.onnx"));
+            let path = model
+                .derived_dir()
+                .join(format!("{stem}{}.onnx", tower.edition()));
             let manifest = path.with_extension("sha256");
             if !is_intact(&manifest, &model.digests()) {
                 let lock = Lock::take(&path.with_extension("lock"), &tower.name(), progress)?;

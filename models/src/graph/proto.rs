@@ -19,6 +19,27 @@ pub(super) struct Model {
     pub graph: Option<Graph>,
     #[prost(message, repeated, tag = "8")]
     pub opset_import: Vec<OperatorSet>,
+    #[prost(message, repeated, tag = "25")]
+    pub functions: Vec<Function>,
+}
+
+/// What an operator does, in terms of others. A runtime that lacks the operator runs these nodes.
+#[derive(Message)]
+pub(super) struct Function {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(string, repeated, tag = "4")]
+    pub input: Vec<String>,
+    #[prost(string, repeated, tag = "5")]
+    pub output: Vec<String>,
+    #[prost(string, repeated, tag = "6")]
+    pub attribute: Vec<String>,
+    #[prost(message, repeated, tag = "7")]
+    pub node: Vec<Node>,
+    #[prost(message, repeated, tag = "9")]
+    pub opset_import: Vec<OperatorSet>,
+    #[prost(string, tag = "10")]
+    pub domain: String,
 }
 
 #[derive(Message)]
@@ -62,7 +83,7 @@ pub(super) struct Node {
 #[derive(Clone, Message)]
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
-    name: String,
+    pub name: String,
     #[prost(float, optional, tag = "2")]
     float: Option<f32>,
     #[prost(int64, optional, tag = "3")]

@@ -21,6 +21,9 @@ pub(super) type Value = String;
 
 pub(super) struct GraphWriter {
     graph: proto::Graph,
+    functions: Vec<proto::Function>,
+    /// All that were ever added, which keeps their names apart.
+    node_count: usize,
     data: File,
     data_path: PathBuf,
     /// The name by which the graph will find the weights.
@@ -30,10 +33,18 @@ pub(super) struct GraphWriter {
     written: io::Result<()>,
 }
 
+/// How much a graph held at some time.
+pub(super) struct Mark {
+    nodes: usize,
+    constants: usize,
+}
+
 impl GraphWriter {
     pub(super) fn create(data_path: &Path, data_name: String) -> Result<Self> {
         Ok(Self {
             graph: proto::Graph::default(),
+            functions: Vec::new(),
+            node_count: 0,
             data: File::create(data_path).map_err(Error::writing(data_path))?,
             data_path: data_path.to_owned(),
             data_name,
@@ -79,7 +90,8 @@ impl GraphWriter {
             Some(("ms", op)) => (MICROSOFT, op),
             other => other.unwrap_or(("", op)),
         };
-        let name = format!("{op}_{}", self.graph.node.len());
+        let name = format!("{op}_{}", self.node_count);
+        self.node_count += 1;
         let outputs = std::array::from_fn(|index| format!("{name}_{index}"));
         self.graph.node.push(proto::Node {
             input: inputs.iter().map(|&input| input.to_owned()).collect(),
@@ -90,6 +102,60 @@ impl GraphWriter {
             domain: domain.to_owned(),
         });
         outputs
+    }
+
+    /// Where a stretch for [`Self::fold`] starts.
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            nodes: self.graph.node.len(),
+            constants: self.graph.initializer.len(),
+        }
+    }
+
+    /// Replaces the nodes since `mark` by one of the operator `op`, which gives the last one's output.
+    /// It takes `inputs`, and then the stretch's constants in their order. The first stretch becomes the
+    /// operator's definition, so all must have the same nodes.
+    pub(super) fn fold(
+        &mut self,
+        mark: Mark,
+        op: &str,
+        inputs: &[&str],
+        attributes: &[Attribute],
+    ) -> Value {
+        let body = self.graph.node.split_off(mark.nodes);
+        let constants = self.graph.initializer[mark.constants..].iter();
+        let constants = constants.map(|tensor| tensor.name.clone());
+        let inputs = Vec::from_iter(
+            inputs
+                .iter()
+                .map(|&input| input.to_owned())
+                .chain(constants),
+        );
+        let output = self.op_with(
+            op,
+            &Vec::from_iter(inputs.iter().map(String::as_str)),
+            attributes,
+        );
+        let call = &self.graph.node[mark.nodes];
+        if !self
+            .functions
+            .iter()
+            .any(|known| known.name == call.op_type)
+        {
+            self.functions.push(proto::Function {
+                name: call.op_type.clone(),
+                domain: call.domain.clone(),
+                input: inputs,
+                output: body
+                    .last()
+                    .map(|node| node.output.clone())
+                    .unwrap_or_default(),
+                attribute: Vec::from_iter(attributes.iter().map(|each| each.name.clone())),
+                opset_import: operator_sets(&body),
+                node: body,
+            });
+        }
+        output
     }
 
     pub(super) fn op_with(&mut self, op: &str, inputs: &[&str], attributes: &[Attribute]) -> Value {
@@ -211,24 +277,25 @@ impl GraphWriter {
             .and_then(|()| self.data.sync_all())
             .map_err(Error::writing(&self.data_path))?;
         self.graph.name = name.to_owned();
-        let domains: BTreeSet<_> = self
-            .graph
-            .node
-            .iter()
-            .map(|node| node.domain.clone())
-            .collect();
-        let operator_sets = domains.into_iter().map(|domain| proto::OperatorSet {
-            version: if domain.is_empty() { 18 } else { 1 },
-            domain,
-        });
+        let defined = self.functions.iter().flat_map(|function| &function.node);
         let model = proto::Model {
             ir_version: 8,
             producer_name: "shapeclip".to_owned(),
+            opset_import: operator_sets(self.graph.node.iter().chain(defined)),
             graph: Some(self.graph),
-            opset_import: operator_sets.collect(),
+            functions: self.functions,
         };
         Ok(model.encode_to_vec())
     }
+}
+
+fn operator_sets<'a>(nodes: impl IntoIterator<Item = &'a proto::Node>) -> Vec<proto::OperatorSet> {
+    let domains = BTreeSet::from_iter(nodes.into_iter().map(|node| node.domain.clone()));
+    let set = |domain: String| proto::OperatorSet {
+        version: if domain.is_empty() { 18 } else { 1 },
+        domain,
+    };
+    domains.into_iter().map(set).collect()
 }
 
 fn bytes_of(values: &[f32]) -> Vec<u8> {

@@ -1,0 +1,112 @@
+//! Attention, in floats.
+
+use std::arch::x86_64::*;
+
+use ort::operator::ComputeContext;
+
+use super::lanes::{Line, PANEL, Panels, exp, load, splat, store};
+
+const QUERIES_AT_ONCE: usize = 8;
+/// Half a line.
+const KEYS_AT_ONCE: usize = PANEL / 2;
+
+/// `input` holds the heads' queries, then their keys and then their values. `bias` is added to the
+/// score of each key.
+#[target_feature(enable = "avx512f")]
+pub fn attend(
+    input: &Panels,
+    bias: &[f32],
+    output: &mut Panels,
+    run: &ComputeContext,
+) -> ort::Result<()> {
+    let (heads, bias) = (input.count / 3, Line::split(bias, f32::NEG_INFINITY));
+    output.reshape(input.rows, heads);
+    output.fill(run, |head, mixed| {
+        let parts = [0, 1, 2].map(|part| input.panel(part * heads + head));
+        attend_head(parts, &bias, mixed);
+    })
+}
+
+#[target_feature(enable = "avx512f")]
+fn attend_head([queries, keys, values]: [&[Line]; 3], bias: &[Line], mixed: &mut [Line]) {
+    let (count, halves) = (keys.len(), keys.len().div_ceil(KEYS_AT_ONCE));
+    // For each 64 keys, a line a channel.
+    let mut turned = vec![[Line::ZERO; PANEL]; bias.len()];
+    for (keys, turned) in keys.chunks(PANEL).zip(&mut turned) {
+        for (index, key) in keys.iter().enumerate() {
+            for (line, &value) in turned.iter_mut().zip(key.0.as_flattened()) {
+                line.0.as_flattened_mut()[index] = value;
+            }
+        }
+    }
+    let mut shares: [_; QUERIES_AT_ONCE] = std::array::from_fn(|_| vec![[0.0; 16]; 2 * halves]);
+    let scale = splat((PANEL as f32).sqrt().recip());
+    for (queries, mixed) in queries
+        .chunks(QUERIES_AT_ONCE)
+        .zip(mixed.chunks_mut(QUERIES_AT_ONCE))
+    {
+        // A short last group repeats its last query.
+        let rows = std::array::from_fn(|row| queries[row.min(queries.len() - 1)].0.as_flattened());
+        for half in 0..halves {
+            let scores = multiply(rows, &turned[half / 2], half % 2);
+            for (shares, scores) in shares.iter_mut().zip(scores) {
+                for (lane, scores) in (2 * half..).zip(scores) {
+                    let bias = load(&bias[lane / 4].0[lane % 4]);
+                    store(&mut shares[lane], _mm512_fmadd_ps(scores, scale, bias));
+                }
+            }
+        }
+        let totals = shares.each_mut().map(|scores| exponentiate(scores));
+        for half in 0..2 {
+            let sums = multiply(
+                shares.each_ref().map(|row| &row.as_flattened()[..count]),
+                values,
+                half,
+            );
+            for ((line, sums), total) in mixed.iter_mut().zip(sums).zip(totals) {
+                for (place, sums) in line.0[2 * half..].iter_mut().zip(sums) {
+                    store(place, _mm512_mul_ps(sums, splat(total.recip())));
+                }
+            }
+        }
+    }
+}
+
+/// A softmax but for its division. Gives the divisor.
+#[target_feature(enable = "avx512f")]
+fn exponentiate(scores: &mut [[f32; 16]]) -> f32 {
+    let (mut highest, mut total) = (splat(f32::NEG_INFINITY), splat(0.0));
+    for values in &*scores {
+        highest = _mm512_max_ps(highest, load(values));
+    }
+    let highest = splat(_mm512_reduce_max_ps(highest));
+    for values in scores {
+        let shares = exp(_mm512_sub_ps(load(values), highest));
+        total = _mm512_add_ps(total, shares);
+        store(values, shares);
+    }
+    _mm512_reduce_add_ps(total)
+}
+
+/// The rows times the left or right half of a panel.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn multiply(
+    mut rows: [&[f32]; QUERIES_AT_ONCE],
+    panel: &[Line],
+    half: usize,
+) -> [[__m512; 2]; QUERIES_AT_ONCE] {
+    for row in &mut rows {
+        *row = &row[..panel.len()];
+    }
+    let (mut sums, lane) = ([[splat(0.0); 2]; QUERIES_AT_ONCE], 2 * (half % 2));
+    for step in 0..panel.len() {
+        let right = [load(&panel[step].0[lane]), load(&panel[step].0[lane + 1])];
+        for row in 0..QUERIES_AT_ONCE {
+            let left = splat(rows[row][step]);
+            sums[row][0] = _mm512_fmadd_ps(left, right[0], sums[row][0]);
+            sums[row][1] = _mm512_fmadd_ps(left, right[1], sums[row][1]);
+        }
+    }
+    sums
+}
