@@ -1,4 +1,8 @@
 //! How much work a shape gets. Every threshold here was chosen on train splits.
+//!
+//! A *look* is one model drawing, scoring and selecting views, and a [`Plan`] holds its settings. A
+//! preset is a first look, which every shape gets, and later ones by stronger models, which only a
+//! shape in doubt gets.
 
 use std::{fmt, str::FromStr};
 
@@ -49,7 +53,8 @@ impl Preset {
         later.iter().map(|look| look.model).collect()
     }
 
-    /// Its looks, given what is known of the first model. Another than the default looks alone.
+    /// Its looks. `first` is the first model's folder in `models/tuned`, if it has one. The later
+    /// looks' thresholds and shares hold only after the default model, so any other looks alone.
     pub(crate) fn looks(self, first: Option<&Tuning>) -> Looks {
         let has_later_looks = first.is_some_and(|first| first.name == DEFAULT_MODEL);
         let balanced = Plan {
@@ -103,6 +108,7 @@ impl Preset {
             Self::Accurate => vec![second(LARGE, 0.9, 0.75)],
             Self::Fast | Self::Reference => Vec::new(),
         };
+        // Labels in other languages go to the preset's strongest model, or to `BASE` if it has none.
         let alone = Later {
             plan,
             ..second(BASE, f32::INFINITY, 1.0)
@@ -146,7 +152,7 @@ impl FromStr for Preset {
     }
 }
 
-/// A preset as a list of looks. A look is the method run with one model.
+/// A preset as a list of looks.
 pub(crate) struct Looks {
     /// It finds the pose, and gives the embedding.
     pub first: Plan,
@@ -159,13 +165,14 @@ pub(crate) struct Looks {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Later {
     pub model: &'static str,
-    /// It is taken while the best probability is lower.
+    /// The look is taken only if the best label's probability so far is below this.
     pub below: f32,
     /// Its share in the logits, beside that of all looks before it.
     pub weight: f32,
     pub plan: Plan,
 }
 
+/// The settings of one look. Those of the second layer count only in the first look's plan.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
     pub precision: Precision,
@@ -174,15 +181,16 @@ pub(crate) struct Plan {
     pub count: Count,
     /// How much of its logit for a neutral view each label gives up.
     pub neutral_share: f32,
-    /// The entropy that one logit of fit outweighs when views are selected.
+    /// A view's doubt is its entropy less this times its fit, so of two equally sure views the one in
+    /// which the model sees more is selected.
     pub fit_bonus: f32,
     /// How many views are selected.
     pub keep: usize,
     /// The second layer is used where the best probability is lower.
     pub refine_below: f32,
-    /// How many labels it compares.
+    /// How many of the best labels the second layer compares.
     pub candidates: usize,
-    /// Its share in their logits.
+    /// The second layer's share in those labels' logits, beside the first layer's.
     pub second_layer_weight: f32,
     /// Without calibration or handicaps, and with any second layer that there is, as in the paper.
     pub is_plain: bool,
@@ -198,7 +206,8 @@ pub(crate) enum Count {
 }
 
 impl Plan {
-    /// Some labels of `general` do name plain solids, so the neutral view is not held against them.
+    /// `is_open` says that the labels hold all of `general`.
+    /// Some of those do name plain solids, so the neutral view is not held against them.
     pub fn for_labels(&self, is_open: bool) -> Self {
         Self {
             neutral_share: if is_open { 0.0 } else { self.neutral_share },
@@ -206,7 +215,8 @@ impl Plan {
         }
     }
 
-    /// Without what rests on a tuned model's probabilities.
+    /// For a model that is not tuned. Its probabilities are not true to life, so it never stops early,
+    /// and it has no fit.
     fn untuned(self) -> Self {
         const NEVER: [f32; 3] = [f32::INFINITY; 3];
         let count = match self.count {

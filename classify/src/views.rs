@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use image::RgbImage;
 use ndarray::Array1;
-use shapeclip_render::{Error as RenderError, Picture, Renderer, Scene, Surface};
+use shapeclip_render::{Error as RenderError, Renderer, Scene, Surface};
 
 use crate::{Camera, Error, Mesh, Options, Timings, ViewKey, ViewStore, judge::Judge, pool::Pool};
 
@@ -103,10 +103,12 @@ impl Views<'_> {
         let details = match self.load(self.first, &name)? {
             Some(details) => details,
             None => {
+                let rotation = self.options.rotation;
                 let glance = |&camera| {
-                    Ok(self
-                        .picture(camera, Surface::Clay, GLANCE_PX)?
-                        .map_or(0.0, |picture| picture.detail))
+                    let detail = self.in_scene(Surface::Clay, GLANCE_PX, |scene, should_stop| {
+                        scene.detail(camera, rotation, should_stop)
+                    });
+                    Ok(detail?.unwrap_or(0.0))
                 };
                 let details = cameras
                     .iter()
@@ -128,7 +130,10 @@ impl Views<'_> {
         {
             return Ok(Some(image.clone()));
         }
-        let picture = self.picture(camera, self.options.surface(), size_px)?;
+        let rotation = self.options.rotation;
+        let picture = self.in_scene(self.options.surface(), size_px, |scene, should_stop| {
+            scene.draw(camera, rotation, should_stop)
+        })?;
         let image = picture.map(|picture| picture.image);
         if self.pictures.len() < KEPT_PICTURES {
             self.pictures
@@ -137,18 +142,14 @@ impl Views<'_> {
         Ok(image)
     }
 
-    fn picture(
+    /// `None` where nothing is to be seen.
+    fn in_scene<T>(
         &mut self,
-        camera: Camera,
         surface: Surface,
         size_px: u32,
-    ) -> Result<Option<Picture>, Error> {
-        let (
-            start,
-            Options {
-                cancel, rotation, ..
-            },
-        ) = (Instant::now(), self.options);
+        draw: impl FnOnce(&mut Scene<'_>, &dyn Fn() -> bool) -> Result<T, RenderError>,
+    ) -> Result<Option<T>, Error> {
+        let (start, cancel) = (Instant::now(), &self.options.cancel);
         let should_stop = || cancel.check().is_err();
         let style = (surface, size_px);
         let scene = match self.scenes.iter().position(|(known, _)| *known == style) {
@@ -157,14 +158,14 @@ impl Views<'_> {
                 .renderer
                 .upload(self.mesh, surface, size_px, &should_stop),
         };
-        let picture = scene.and_then(|mut scene| {
-            let picture = scene.draw(camera, *rotation, &should_stop);
+        let drawn = scene.and_then(|mut scene| {
+            let drawn = draw(&mut scene, &should_stop);
             self.scenes.push((style, scene));
-            picture
+            drawn
         });
         self.timings.render_secs += start.elapsed().as_secs_f64();
-        match picture {
-            Ok(picture) => Ok(Some(picture)),
+        match drawn {
+            Ok(drawn) => Ok(Some(drawn)),
             Err(RenderError::Blank) => Ok(None),
             Err(error) => Err(cancel.explain(error)),
         }

@@ -1,7 +1,9 @@
 //! Everyday things, against which a label's fit is measured.
 //!
 //! A softmax over the user's labels always has a winner. Whether that winner fits shows only beside
-//! other words, so every view is also scored against the first layer of `general`.
+//! other words, so every view is also scored against the first layer of `general`. A label that
+//! scores little better than those do on average marks the shape `unknown`, and the search for the
+//! pose goes on until one scores far better. `method/scores.rs` makes that comparison.
 
 use ndarray::{Array1, Array2};
 use sha2::{Digest, Sha256};
@@ -10,12 +12,14 @@ use shapeclip_models::Tuning;
 
 use crate::{Cancel, Error, LabelSet, texts::Texts};
 
+/// What one model's scores are compared with. It is the same for every question.
 pub(crate) struct Yardstick {
     /// One unit row for each label of `general`.
     pub things: Array2<f32>,
     /// The embedding of a render that shows none of them: see `neutral.rs`.
     pub neutral: Array1<f32>,
-    /// Changes with both, and so with the answers.
+    /// A hash of the texts and the neutral view. It goes into the key of every stored answer, so a
+    /// change to `general` has those worked out again.
     pub id: [u8; 32],
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use image::RgbaImage;
 
@@ -38,6 +39,8 @@ pub struct Mesh {
     pub(crate) warnings: Vec<String>,
     pub(crate) companions: Vec<PathBuf>,
     pub(crate) cloud: Option<Cloud>,
+    /// Kept once it is known, since nothing that is drawn ever changes.
+    pub(crate) fingerprint: OnceLock<[u8; 32]>,
 }
 
 /// The triangles that share one material. Its colour is vertex colour × `base_color` × texture.
@@ -101,6 +104,7 @@ impl Mesh {
             warnings: Vec::new(),
             companions: Vec::new(),
             cloud: None,
+            fingerprint: OnceLock::new(),
         }
     }
 
@@ -203,6 +207,10 @@ impl Mesh {
 
     /// A BLAKE3 hash of everything that is drawn. Names, the format and its up hint are left out.
     pub fn fingerprint(&self) -> [u8; 32] {
+        *self.fingerprint.get_or_init(|| self.hash())
+    }
+
+    fn hash(&self) -> [u8; 32] {
         let mut hasher = blake3::Hasher::new();
         let mut add = |bytes: &[u8]| {
             hasher

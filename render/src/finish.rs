@@ -2,6 +2,11 @@
 //!
 //! Light alone hides what tells near neighbours apart, such as a drawer that is flush with its
 //! front. This runs on the CPU because a software driver takes many times as long over it.
+//!
+//! It works a row at a time and without branches, so that the compiler takes several samples at once.
+//! For that, NaN stands for a sample that has no value.
+
+use std::ops::Range;
 
 use image::{Rgb, RgbImage};
 
@@ -9,6 +14,9 @@ use crate::Error;
 
 /// Samples along each side of a pixel.
 pub(crate) const SUPERSAMPLING: u32 = 2;
+const STEP: usize = SUPERSAMPLING as usize;
+/// Each sample's column and row.
+const WITHIN_A_PIXEL: [(usize, usize); STEP * STEP] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 /// Changes of slope between which a crease line fades in; facets of a curved surface stay below.
 const CREASE_SLOPES: (f32, f32) = (0.45, 1.3);
 const CREASE_DARKNESS: f32 = 0.5;
@@ -31,95 +39,200 @@ pub struct Picture {
 /// A square of samples, row by row.
 pub(crate) struct Samples {
     pub side: usize,
+    /// Empty where only the nearness was drawn.
     pub colors: Vec<[u8; 4]>,
     /// One over the depth, which is linear across the picture on any plane; 0 is the background.
     pub nearness: Vec<f32>,
 }
 
+/// The samples of one row of pixels, as far as the shape reaches to the left and right.
+struct Band<'a> {
+    samples: &'a Samples,
+    top: usize,
+    columns: Range<usize>,
+    /// The distance between two samples, one unit in front of the eye.
+    spacing: f32,
+}
+
 impl Samples {
-    /// How the slope changes at a sample between its two neighbours at `±(dx, dy)`: positive in a
-    /// hollow, negative on a ridge, and `None` where one of them is the background.
-    fn bend(&self, (x, y): (usize, usize), (dx, dy): (isize, isize), spacing: f32) -> Option<f32> {
-        let at = |dx, dy| {
-            let (x, y) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
-            (x < self.side && y < self.side)
-                .then(|| self.nearness[y * self.side + x])
-                .filter(|&nearness| nearness > 0.0)
-        };
-        let centre = self.nearness[y * self.side + x];
-        Some((at(dx, dy)? + at(-dx, -dy)? - 2.0 * centre) / (centre * spacing))
+    fn row(&self, y: usize) -> &[f32] {
+        &self.nearness[y * self.side..][..self.side]
     }
 
-    /// From 0 on a smooth surface to 1 on a crease; `None` on the silhouette.
-    fn crease(&self, sample: (usize, usize), spacing: f32) -> Option<f32> {
-        let across = self.bend(sample, (1, 0), spacing)?.abs();
-        let down = self.bend(sample, (0, 1), spacing)?.abs();
+    /// `frame_side` is the picture's side one unit in front of the eye.
+    fn bands(&self, frame_side: f32) -> impl Iterator<Item = Band<'_>> {
+        (0..self.side).step_by(STEP).map(move |top| {
+            let rows: [_; STEP] = std::array::from_fn(|row| self.row(top + row));
+            let is_covered = |&x: &usize| rows.iter().any(|row| row[x] > 0.0);
+            let first = (0..self.side).find(is_covered).unwrap_or(self.side);
+            let end = (first..self.side)
+                .rfind(is_covered)
+                .map_or(first, |x| x + 1);
+            Band {
+                samples: self,
+                top,
+                columns: first - first % STEP..end.next_multiple_of(STEP),
+                spacing: frame_side / self.side as f32,
+            }
+        })
+    }
+
+    /// How the slope changes at each sample between its two neighbours at `±(dx, dy)`: positive in
+    /// a hollow, negative on a ridge, and NaN where one of the three is the background.
+    fn bends(
+        &self,
+        (columns, y): (&Range<usize>, usize),
+        (dx, dy): (isize, usize),
+        spacing: f32,
+    ) -> Vec<f32> {
+        let mut bends = vec![f32::NAN; columns.len()];
+        let margin = dx.unsigned_abs();
+        let inner = columns.start.max(margin)..columns.end.min(self.side - margin);
+        if y < dy || y + dy >= self.side || inner.is_empty() {
+            return bends;
+        }
+        let from = |dx, y| &self.row(y)[inner.start.wrapping_add_signed(dx)..][..inner.len()];
+        let neighbours = from(dx, y + dy).iter().zip(from(-dx, y - dy));
+        let places = bends[inner.start - columns.start..].iter_mut();
+        for ((place, &centre), (&ahead, &behind)) in places.zip(from(0, y)).zip(neighbours) {
+            let bend = (ahead + behind - 2.0 * centre) / (centre * spacing);
+            let is_covered = (ahead > 0.0) & (behind > 0.0) & (centre > 0.0);
+            *place = if is_covered { bend } else { f32::NAN };
+        }
+        bends
+    }
+}
+
+impl Band<'_> {
+    /// For each row: from 0 on a smooth surface to 1 on a crease; NaN on the silhouette and beyond.
+    fn creases(&self) -> [Vec<f32>; STEP] {
         let (gentle, sharp) = CREASE_SLOPES;
-        Some(((across.max(down) - gentle) / (sharp - gentle)).clamp(0.0, 1.0))
+        std::array::from_fn(|row| {
+            let place = (&self.columns, self.top + row);
+            let [mut creases, down] =
+                [(1, 0), (0, 1)].map(|offset| self.samples.bends(place, offset, self.spacing));
+            for (across, down) in creases.iter_mut().zip(down) {
+                let crease = (across.abs().max(down.abs()) - gentle) / (sharp - gentle);
+                let is_inside = !across.is_nan() & !down.is_nan();
+                *across = if is_inside {
+                    crease.clamp(0.0, 1.0)
+                } else {
+                    f32::NAN
+                };
+            }
+            creases
+        })
     }
 
     /// From 0 in the open to 1 where nearer surfaces stand all around.
-    fn hollow(&self, sample: (usize, usize), spacing: f32) -> f32 {
+    fn hollows(&self, columns: &Range<usize>, row: usize) -> Vec<f32> {
         const DIRECTIONS: [[(f32, f32); 4]; 2] = [
             [(1.0, 0.0), (0.71, 0.71), (0.0, 1.0), (-0.71, 0.71)],
             [(0.92, 0.38), (0.38, 0.92), (-0.38, 0.92), (-0.92, 0.38)],
         ];
-        let mut shadow = 0.0;
+        let (mut shadows, place) = (vec![0.0; columns.len()], (columns, self.top + row));
         for (reach, directions) in HOLLOW_REACH.into_iter().zip(DIRECTIONS) {
-            let steps = reach * self.side as f32;
+            let steps = reach * self.samples.side as f32;
             for (dx, dy) in directions {
-                let offset = ((dx * steps) as isize, (dy * steps) as isize);
-                let bend = self
-                    .bend(sample, offset, spacing * steps)
-                    .unwrap_or(0.0)
-                    .max(0.0);
-                // What stands far in front casts no shadow here.
-                shadow += bend.min(1.5) / 1.5 / (1.0 + (bend / 8.0).powi(2));
+                let offset = ((dx * steps) as isize, (dy * steps) as usize);
+                let bends = self.samples.bends(place, offset, self.spacing * steps);
+                for (shadow, bend) in shadows.iter_mut().zip(bends) {
+                    let bend = bend.max(0.0);
+                    // What stands far in front casts no shadow here.
+                    *shadow += bend.min(1.5) / 1.5 / (1.0 + (bend / 8.0).powi(2));
+                }
             }
         }
-        shadow / 8.0
+        shadows.iter_mut().for_each(|shadow| *shadow /= 8.0);
+        shadows
+    }
+
+    /// The share of its colour that each sample keeps, for each row.
+    fn light(&self, mut creases: [Vec<f32>; STEP]) -> [Vec<f32>; STEP] {
+        let hollows = self.hollows(&self.columns, 0);
+        for left in self.columns.clone().step_by(STEP) {
+            // A whole pixel takes the hollow of its first covered sample.
+            let mut hollow = None;
+            for (column, row) in WITHIN_A_PIXEL {
+                let (x, index) = (left + column, left + column - self.columns.start);
+                let place = &mut creases[row][index];
+                if self.samples.row(self.top + row)[x] > 0.0 {
+                    let hollow = *hollow.get_or_insert_with(|| match row {
+                        0 => hollows[index],
+                        _ => self.hollows(&(x..x + 1), row)[0],
+                    });
+                    let crease = if place.is_nan() { 0.5 } else { *place };
+                    *place = (1.0 - CREASE_DARKNESS * crease) * (1.0 - HOLLOW_DARKNESS * hollow);
+                } else {
+                    *place = 1.0;
+                }
+            }
+        }
+        creases
     }
 }
 
-/// `frame_side` is the picture's side one unit in front of the eye.
-pub(crate) fn finish(samples: &Samples, frame_side: f32) -> Result<Picture, Error> {
-    let step = SUPERSAMPLING as usize;
-    let spacing = frame_side / samples.side as f32;
-    let size_px = samples.side as u32 / SUPERSAMPLING;
-    let (mut covered, mut creased) = (0, 0.0);
-    let image = RgbImage::from_fn(size_px, size_px, |column, row| {
-        let mut sum = [0.0; 3];
-        let mut hollow = None;
-        for within in 0..step * step {
-            let (x, y) = (
-                column as usize * step + within % step,
-                row as usize * step + within / step,
-            );
-            let index = y * samples.side + x;
-            let mut light = 1.0;
-            if samples.nearness[index] > 0.0 {
-                let crease = samples.crease((x, y), spacing);
-                let hollow = *hollow.get_or_insert_with(|| samples.hollow((x, y), spacing));
-                light = (1.0 - CREASE_DARKNESS * crease.unwrap_or(0.5))
-                    * (1.0 - HOLLOW_DARKNESS * hollow);
-                covered += 1;
-                creased += crease.unwrap_or(0.0);
-            } else if samples.colors[index][..3] != [255; 3] {
-                // Splats have no depth.
-                covered += 1;
-            }
-            for (total, &channel) in sum.iter_mut().zip(&samples.colors[index]) {
-                *total += f32::from(channel) * light;
-            }
+/// Adds pixel by pixel. Another order would round otherwise, and so could change a shape's first view.
+fn add_creases(mut sum: f32, creases: &[Vec<f32>; STEP]) -> f32 {
+    for left in (0..creases[0].len()).step_by(STEP) {
+        for (column, row) in WITHIN_A_PIXEL {
+            sum += creases[row][left + column].max(0.0);
         }
-        Rgb(sum.map(|total| (total / (step * step) as f32 + 0.5) as u8))
-    });
-    if covered < MIN_COVERED_SAMPLES {
+    }
+    sum
+}
+
+/// [`Picture::detail`] alone.
+pub(crate) fn detail(samples: &Samples, frame_side: f32) -> Result<f32, Error> {
+    let covered = samples.nearness.iter().filter(|&&nearness| nearness > 0.0);
+    if covered.take(MIN_COVERED_SAMPLES).count() < MIN_COVERED_SAMPLES {
         return Err(Error::Blank);
     }
-    let all = samples.nearness.len() as f32;
+    let bands = samples.bands(frame_side);
+    let creased = bands.fold(0.0, |sum, band| add_creases(sum, &band.creases()));
+    Ok(creased / samples.nearness.len() as f32)
+}
+
+pub(crate) fn finish(samples: &Samples, frame_side: f32) -> Result<Picture, Error> {
+    // Splats have no depth.
+    let all = samples.nearness.iter().zip(&samples.colors);
+    let covered = all.filter(|&(&nearness, color)| nearness > 0.0 || color[..3] != [255; 3]);
+    if covered.take(MIN_COVERED_SAMPLES).count() < MIN_COVERED_SAMPLES {
+        return Err(Error::Blank);
+    }
+    let size_px = samples.side as u32 / SUPERSAMPLING;
+    let (mut image, mut creased) = (RgbImage::new(size_px, size_px), 0.0);
+    for (band, pixels) in samples.bands(frame_side).zip(image.rows_mut()) {
+        let creases = band.creases();
+        creased = add_creases(creased, &creases);
+        let light = band.light(creases);
+        let colors: [_; STEP] =
+            std::array::from_fn(|row| &samples.colors[(band.top + row) * samples.side..]);
+        for (left, pixel) in (0..).step_by(STEP).zip(pixels) {
+            let colors = WITHIN_A_PIXEL.map(|(column, row)| colors[row][left + column]);
+            let light = match band.columns.contains(&left) {
+                true => WITHIN_A_PIXEL
+                    .map(|(column, row)| light[row][left + column - band.columns.start]),
+                false => [1.0; STEP * STEP],
+            };
+            *pixel = blend(colors, light);
+        }
+    }
     Ok(Picture {
         image,
-        detail: creased / all,
+        detail: creased / samples.nearness.len() as f32,
     })
+}
+
+fn blend(colors: [[u8; 4]; STEP * STEP], light: [f32; STEP * STEP]) -> Rgb<u8> {
+    if colors == [[255; 4]; STEP * STEP] && light == [1.0; STEP * STEP] {
+        return Rgb([255; 3]);
+    }
+    let mut sum = [0.0; 3];
+    for (color, light) in colors.into_iter().zip(light) {
+        for (total, channel) in sum.iter_mut().zip(color) {
+            *total += f32::from(channel) * light;
+        }
+    }
+    Rgb(sum.map(|total| (total / (STEP * STEP) as f32 + 0.5) as u8))
 }

@@ -18,6 +18,8 @@ const COINCIDENT_DEPTH: f64 = 5e-5;
 pub(crate) enum Pass {
     /// Positions only, in one grey.
     Clay,
+    /// The same with no colour at all.
+    Nearness,
     /// Colours and textures.
     Painted,
     /// Paints again whatever lies on the nearest surface. Among coincident faces a front beats a
@@ -30,7 +32,7 @@ pub(crate) struct Pipelines {
     pub texture_layout: wgpu::BindGroupLayout,
     pub splats: OnceLock<wgpu::RenderPipeline>,
     shader: wgpu::ShaderModule,
-    compiled: [OnceLock<wgpu::RenderPipeline>; 3],
+    compiled: [OnceLock<wgpu::RenderPipeline>; 4],
 }
 
 impl Pipelines {
@@ -77,6 +79,7 @@ impl Pipelines {
     fn compile(&self, device: &wgpu::Device, pass: Pass) -> wgpu::RenderPipeline {
         let (vertex, fragment, inputs) = match pass {
             Pass::Clay => ("clay_vertex", "clay_fragment", 1),
+            Pass::Nearness => ("clay_vertex", "nearness_fragment", 1),
             Pass::Painted | Pass::Settle => ("painted_vertex", "painted_fragment", 2),
         };
         let stream = |array_stride: usize, attributes| {
@@ -126,7 +129,10 @@ impl Pipelines {
                 module: &self.shader,
                 entry_point: Some(fragment),
                 compilation_options: options,
-                targets: &[Some(COLOR_FORMAT.into()), Some(NEARNESS_FORMAT.into())],
+                targets: &[
+                    (pass != Pass::Nearness).then(|| COLOR_FORMAT.into()),
+                    Some(NEARNESS_FORMAT.into()),
+                ],
             }),
             primitive: Default::default(),
             depth_stencil: Some(depth_stencil(pass)),

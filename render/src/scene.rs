@@ -9,7 +9,7 @@ use crate::{
     Camera, Error, Picture, Renderer, Rotation,
     camera::Framing,
     chunks::{self, Chunk},
-    finish::{self, SUPERSAMPLING},
+    finish::{self, SUPERSAMPLING, Samples},
     pipelines::Pass,
     splats::Splats,
     targets::Targets,
@@ -99,40 +99,79 @@ impl Scene<'_> {
         rotation: Rotation,
         should_stop: &dyn Fn() -> bool,
     ) -> Result<Picture, Error> {
-        let view_from_mesh = camera.view_from_mesh(rotation);
-        let framing = Framing::fit(self.mesh.positions(), view_from_mesh).ok_or(Error::Blank)?;
         let passes: &[Pass] = match self.textures {
             Some(_) => &[Pass::Painted, Pass::Settle],
             None => &[Pass::Clay],
         };
-        let samples = self.renderer.checked(|| {
+        let (samples, frame_side) = self.samples(camera, rotation, passes, should_stop)?;
+        finish::finish(&samples, frame_side)
+    }
+
+    /// The [`Picture::detail`] that [`Scene::draw`] would give. In clay it takes far less work.
+    pub fn detail(
+        &mut self,
+        camera: Camera,
+        rotation: Rotation,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<f32, Error> {
+        // A texture may cut holes.
+        if self.textures.is_some() || self.splats.is_some() {
+            return Ok(self.draw(camera, rotation, should_stop)?.detail);
+        }
+        let (samples, frame_side) =
+            self.samples(camera, rotation, &[Pass::Nearness], should_stop)?;
+        finish::detail(&samples, frame_side)
+    }
+
+    /// With the picture's side one unit in front of the eye.
+    fn samples(
+        &self,
+        camera: Camera,
+        rotation: Rotation,
+        passes: &[Pass],
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<(Samples, f32), Error> {
+        let view_from_mesh = camera.view_from_mesh(rotation);
+        let framing = Framing::fit(self.mesh.positions(), view_from_mesh).ok_or(Error::Blank)?;
+        let (renderer, targets) = (&self.renderer, &self.targets);
+        let new_encoder = || renderer.device.create_command_encoder(&Default::default());
+        let samples = renderer.checked(|| {
             if let Some(splats) = &self.splats {
-                let (renderer, targets) = (&self.renderer, &self.targets);
                 splats.draw(renderer, targets, view_from_mesh, &framing, should_stop)?;
-                return targets.read(renderer);
+                return targets.read(renderer, new_encoder(), true);
             }
             let frame = [Mat4::from_mat3(view_from_mesh), framing.clip_from_view];
-            self.renderer
+            renderer
                 .queue
                 .write_buffer(&self.frame, 0, bytemuck::cast_slice(&frame));
             let steps = passes
                 .iter()
                 .flat_map(|&pass| self.chunks.iter().map(move |chunk| (pass, chunk)));
+            // The last step goes to the device together with the read-back.
+            let mut encoder = new_encoder();
             for (step, (pass, chunk)) in steps.enumerate() {
+                if step > 0 {
+                    renderer.run(std::mem::replace(&mut encoder, new_encoder()))?;
+                }
                 if should_stop() {
                     return Err(Error::Stopped);
                 }
-                self.draw_chunk(pass, chunk, step == 0)?;
+                self.draw_chunk(&mut encoder, pass, chunk, step == 0);
             }
-            self.targets.read(&self.renderer)
+            targets.read(renderer, encoder, passes != [Pass::Nearness])
         })?;
-        finish::finish(&samples, framing.side)
+        Ok((samples, framing.side))
     }
 
-    fn draw_chunk(&self, pass: Pass, chunk: &Chunk, clear: bool) -> Result<(), Error> {
+    fn draw_chunk(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pass: Pass,
+        chunk: &Chunk,
+        clear: bool,
+    ) {
         let device = &self.renderer.device;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut commands = self.targets.begin(&mut encoder, clear);
+        let mut commands = self.targets.begin(encoder, pass, clear);
         commands.set_pipeline(self.renderer.pipelines.get(device, pass));
         commands.set_bind_group(0, &self.frame_binding, &[]);
         commands.set_index_buffer(chunk.indices.slice(..), wgpu::IndexFormat::Uint32);
@@ -146,7 +185,5 @@ impl Scene<'_> {
             }
             commands.draw_indexed(draw.indices.clone(), 0, 0..1);
         }
-        drop(commands);
-        self.renderer.run(encoder)
     }
 }

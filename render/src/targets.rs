@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use wgpu::{BufferUsages, LoadOp, Operations, StoreOp, TextureFormat, TextureUsages};
 
-use crate::{Error, Renderer, finish::Samples};
+use crate::{Error, Renderer, finish::Samples, pipelines::Pass};
 
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub(crate) const NEARNESS_FORMAT: TextureFormat = TextureFormat::R32Float;
@@ -51,12 +51,13 @@ impl Targets {
     pub fn begin<'encoder>(
         &self,
         encoder: &'encoder mut wgpu::CommandEncoder,
+        pass: Pass,
         clear: bool,
     ) -> wgpu::RenderPass<'encoder> {
         let [color, nearness] = &self.color_and_nearness;
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[
-                attach(color, clear, wgpu::Color::WHITE),
+                attach(color, clear, wgpu::Color::WHITE).filter(|_| pass != Pass::Nearness),
                 attach(nearness, clear, wgpu::Color::TRANSPARENT),
             ],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -81,10 +82,16 @@ impl Targets {
         })
     }
 
-    pub fn read(&self, renderer: &Renderer) -> Result<Samples, Error> {
+    /// Submits what `encoder` holds, and gives the result.
+    pub fn read(
+        &self,
+        renderer: &Renderer,
+        mut encoder: wgpu::CommandEncoder,
+        with_colors: bool,
+    ) -> Result<Samples, Error> {
         let plane_bytes = self.readback.size() / 2;
-        let mut encoder = renderer.device.create_command_encoder(&Default::default());
-        for (plane, view) in (0..).zip(&self.color_and_nearness) {
+        let planes = (0..).zip(&self.color_and_nearness);
+        for (plane, view) in planes.skip(usize::from(!with_colors)) {
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: plane * plane_bytes,
                 bytes_per_row: Some(self.row_bytes),
@@ -110,7 +117,10 @@ impl Targets {
         let (colors, nearness) = bytes.split_at(plane_bytes as usize);
         let samples = Samples {
             side: self.side as usize,
-            colors: self.without_padding(colors),
+            colors: match with_colors {
+                true => self.without_padding(colors),
+                false => Vec::new(),
+            },
             nearness: self.without_padding(nearness),
         };
         drop(bytes);

@@ -1,17 +1,26 @@
 //! Step 2: from embeddings to logits, probabilities and entropy.
+//!
+//! A *logit* is the cosine of a view's and a text's embeddings, times the model's scale. A softmax
+//! over the labels' logits gives their probabilities, whose entropy says how torn the model is.
 
 use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use crate::yardstick::Yardstick;
 
+/// Scores views against one list of labels, with one model.
 pub(super) struct Scorer<'a> {
-    /// One unit row a label.
+    /// One unit row a label: the mean of its templates, such as "a 3d model of a desk".
     pub first_layer: ArrayView2<'a, f32>,
+    /// Without one there is neither a neutral view nor a fit.
     pub yardstick: Option<&'a Yardstick>,
+    /// Some texts score well on any render. Each gives up this share of its logit for a view of nothing
+    /// in particular.
     pub neutral_share: f32,
-    /// The logits that each label gives up.
+    /// The logits that each label gives up for being rare, where the list holds all of `general`.
     pub handicaps: Option<Array1<f32>>,
+    /// The model's own factor from cosines to logits.
     pub logit_scale: f32,
+    /// Turns this model's fits into the default model's, in which their thresholds are given.
     pub fit_scale: f32,
 }
 
@@ -22,12 +31,13 @@ pub(super) struct Scores {
     pub fit: Option<Fit>,
 }
 
-/// How the best label stands beside everyday things.
+/// Whether the best label fits at all, which its rivals cannot tell: they may all be wrong. So it is
+/// set beside *everyday things*, the labels of `general`.
 #[derive(Clone, Copy)]
 pub(super) struct Fit {
-    /// Its logit less their mean.
+    /// Its logit less the mean of theirs. This is what an answer reports as `fit`.
     pub over_usual: f32,
-    /// Their best logit less its own.
+    /// The best of their logits less its own, which is large where the view shows something else.
     pub behind_best: f32,
     /// The entropy among them, which is low where the model knows what it sees.
     pub everyday_entropy: f32,
@@ -38,10 +48,7 @@ pub(super) struct Fit {
 
 impl Scorer<'_> {
     pub fn score(&self, embedding: ArrayView1<'_, f32>) -> Scores {
-        let mut logits = self.logits(self.first_layer, embedding);
-        if let Some(handicaps) = &self.handicaps {
-            logits -= handicaps;
-        }
+        let logits = self.label_logits(embedding);
         Scores {
             entropy: entropy(softmax(logits.view()).view()),
             fit: self
@@ -49,6 +56,15 @@ impl Scorer<'_> {
                 .map(|yardstick| self.fit(yardstick, embedding, ranking(logits.view())[0])),
             logits,
         }
+    }
+
+    /// The logits of [`Self::score`] alone, which spares comparing with all everyday things.
+    pub fn label_logits(&self, embedding: ArrayView1<'_, f32>) -> Array1<f32> {
+        let mut logits = self.logits(self.first_layer, embedding);
+        if let Some(handicaps) = &self.handicaps {
+            logits -= handicaps;
+        }
+        logits
     }
 
     /// One for each row of `texts`, less a share of what that text gets for any render.
@@ -64,7 +80,7 @@ impl Scorer<'_> {
         texts.dot(&embedding) * self.logit_scale
     }
 
-    /// From plain logits, so that its thresholds hold for every list of labels.
+    /// From logits with no neutral view or handicap, so that its thresholds hold for every list of labels.
     fn fit(&self, yardstick: &Yardstick, embedding: ArrayView1<'_, f32>, winner: usize) -> Fit {
         let best = max(self.first_layer.dot(&embedding).view()) * self.logit_scale;
         let everyday = yardstick.things.dot(&embedding) * self.logit_scale;

@@ -1,4 +1,8 @@
 //! Step 1: which views are drawn. Each costs a run of the model, so the likeliest come first.
+//!
+//! The search has two parts. Unless the up axis is given, it tries one view of each likely *pose*, a
+//! way for the shape to stand, and keeps the pose whose view leaves the least doubt. Then it adds more
+//! *corners*, the four three-quarter views around that pose, until the answer is settled.
 
 use super::{
     pose::{Pose, Trust, likely_poses},
@@ -12,27 +16,31 @@ use crate::{
     views::{CORNERS, Embedded, Views},
 };
 
-/// A view shows the shape the right way up if its best label fits this well, in logits,
+// The search for the pose ends at a view that meets all three of these; see `Fit` for their meaning.
+/// The least by which the best label must beat the everyday things' mean, in logits.
 const RECOGNISED_FIT: f32 = 10.0;
-/// trails the best everyday thing by no more than this,
+/// The most by which it may trail the best everyday thing.
 const RECOGNISED_LAG: f32 = 3.0;
-/// and leaves no more than this entropy among the everyday things.
+/// The most entropy that may be left among the everyday things.
 const RECOGNISED_ENTROPY: f32 = 1.5;
-/// No more poses are tried once the least doubt is below this,
+
+/// The search also ends once some view's [doubt](Seen::doubt) is below this.
 const SETTLED_DOUBT: f32 = -2.4;
-/// which rises by this with each pose, since the likeliest came first.
+/// That bar rises by this with each pose tried, since those that are left are ever less likely.
 const IMPATIENCE: f32 = 0.3;
-/// A pose in which the shape would fall over is tried only while the least doubt is above this.
+/// A pose in which the shape would fall over is tried only while no view's doubt is below this.
 const TOPPLING_DOUBT: f32 = -1.5;
 
 /// A view that has been scored.
 pub(super) struct Seen {
     pub view: Embedded,
     pub scores: Scores,
-    /// Its entropy, less a bonus for a good fit and a head start for a trusted pose.
+    /// What views and poses are ranked by, the lowest first: its entropy over the labels, less a bonus
+    /// for a good fit and a head start for a pose that the file speaks for. It is often negative.
     pub doubt: f32,
 }
 
+/// One model's views of one shape, as they are gathered.
 pub(super) struct Search<'a, 'texts, 'mesh> {
     plan: &'a Plan,
     judge: &'a Judge,
@@ -106,14 +114,13 @@ impl<'a, 'texts, 'mesh> Search<'a, 'texts, 'mesh> {
         Ok(best)
     }
 
-    /// Adds corners while the best label's probability is short of `enough` for that many views.
+    /// Adds corners until the best label's probability, over the views that would be selected, reaches
+    /// `enough[0]` with one view of this pose, `enough[1]` with two, and so on.
     fn settle(&mut self, pose: Pose, enough: &[f32]) -> Result<(), Error> {
         for camera in self.new_corners(pose)? {
             if let Some(index) = self.seen_from(pose).len().checked_sub(1) {
-                let pooled = self
-                    .scorer
-                    .score(pool(&self.scored, &select(&self.scored, self.plan.keep)).view());
-                let best = max(softmax(pooled.logits.view()).view());
+                let pooled = pool(&self.scored, &select(&self.scored, self.plan.keep));
+                let best = max(softmax(self.scorer.label_logits(pooled.view()).view()).view());
                 if enough.get(index).is_none_or(|&enough| best >= enough) {
                     break;
                 }
@@ -123,7 +130,8 @@ impl<'a, 'texts, 'mesh> Search<'a, 'texts, 'mesh> {
         Ok(())
     }
 
-    /// Adds views up to `count`: the corners while they suffice, else an even ring.
+    /// For a fixed number of views. It takes the corners if there are enough of them, and else an even
+    /// ring that starts at the view which found the pose.
     fn fill(&mut self, pose: Pose, count: usize) -> Result<(), Error> {
         let (seen, missing) = (self.seen_from(pose), count - self.scored.len());
         let cameras = if seen.len() + missing <= CORNERS {
@@ -138,7 +146,7 @@ impl<'a, 'texts, 'mesh> Search<'a, 'texts, 'mesh> {
             .try_for_each(|camera| self.see(camera, pose).map(drop))
     }
 
-    /// `None` where the picture is blank.
+    /// Draws, scores and keeps one view. `None` where the picture is blank.
     fn see(&mut self, camera: Camera, pose: Pose) -> Result<Option<&Seen>, Error> {
         let Some(view) = self.views.embed(self.judge, camera)? else {
             return Ok(None);
@@ -167,6 +175,7 @@ impl<'a, 'texts, 'mesh> Search<'a, 'texts, 'mesh> {
             .collect()
     }
 
+    /// Those not yet seen, the most telling first.
     fn new_corners(&mut self, pose: Pose) -> Result<Vec<Camera>, Error> {
         let (mut corners, seen) = (
             self.views.corners(self.first_camera(pose))?,

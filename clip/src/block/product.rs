@@ -111,15 +111,14 @@ impl Product {
                 _ => Self::fill_rows::<ROWS_AT_ONCE>,
             };
 
-                fill(
-                    self,
-                    quads,
-                    input,
-                    (panel, tile * ROWS_AT_ONCE),
-                    lines,
-                    &mut ahead,
-                )
-            ;
+            fill(
+                self,
+                quads,
+                input,
+                (panel, tile * ROWS_AT_ONCE),
+                lines,
+                &mut ahead,
+            );
         }
     }
 

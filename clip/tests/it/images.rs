@@ -128,3 +128,21 @@ fn runtime_reports_its_library_and_version() {
     assert!(info.version.starts_with("1."), "{info:?}");
     assert_eq!(info.path, shapeclip_models::find_runtime(&|_| {}).unwrap());
 }
+
+/// On a CPU without AVX-512 VNNI both are ONNX Runtime's, and so equal.
+#[test]
+fn our_blocks_agree_with_their_definition() {
+    for precision in [Precision::Int8, Precision::Int8Fast] {
+        let mut encoders = [tower(precision), tower(precision).with_plain_blocks()]
+            .map(|tower| tower.session(2).unwrap());
+        for name in ["chair", "guitar", "mug"] {
+            let view = picture(&format!("views/{name}.png"));
+            let [ours, plain] = encoders
+                .each_mut()
+                .map(|encoder| encoder.embed(&view, &Interrupt::new()).unwrap());
+            // A last bit can merge other tokens, which is most of what they differ by.
+            let cosine = dot(&ours, &plain);
+            assert!(cosine > 0.99, "{name} in {precision}: {cosine}");
+        }
+    }
+}

@@ -115,7 +115,6 @@ pub(crate) fn check(mut draft: Draft, options: &ReadOptions, cx: &mut Context) -
         uvs,
         parts,
         textures,
-        format: draft.format,
         up_hint: draft.up_hint,
         area,
         bounds: extent.into(),
@@ -126,7 +125,7 @@ pub(crate) fn check(mut draft: Draft, options: &ReadOptions, cx: &mut Context) -
         // These are few, and must not be lost among many missing textures.
         warnings: [findings.warnings, cx.take_warnings()].concat(),
         companions: cx.folder.looked_for(),
-        cloud: None,
+        ..Mesh::blank(draft.format)
     })
 }
 

@@ -416,3 +416,20 @@ fn a_sheet_draws_each_line_of_a_caption_under_its_own_tile() {
         "{first:?}, {second:?}"
     );
 }
+
+#[test]
+fn a_glance_finds_the_detail_of_the_whole_picture() {
+    for name in ["chair", "mug"] {
+        let mesh = example(name);
+        let mut scene = RENDERER
+            .upload(&mesh, Surface::Clay, 80, &|| false)
+            .unwrap();
+        for camera in usual().ring(4) {
+            let glance = scene
+                .detail(camera, Rotation::default(), &|| false)
+                .unwrap();
+            let picture = scene.draw(camera, Rotation::default(), &|| false).unwrap();
+            assert!(glance > 0.0 && glance == picture.detail, "{name}: {glance}");
+        }
+    }
+}

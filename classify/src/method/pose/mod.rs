@@ -2,6 +2,11 @@
 //!
 //! Most things are mirrored from left to right, and hardly any from top to bottom. So the more
 //! lopsided a shape is along an axis, the likelier that axis is its up or its down.
+//!
+//! There are up to six poses, two along each axis of the *frame* that the shape is built in: the file's
+//! own axes, unless `frame.rs` finds it tilted. What the file tells (`hints.rs`) comes first, the others
+//! follow by their lopsidedness (`mirror.rs`), and those that would topple (`surface.rs`) come last.
+//! `search.rs` shows them to the model in that order.
 
 mod frame;
 mod hints;
@@ -14,13 +19,16 @@ pub use self::hints::UpHints;
 use self::{frame::tilted_frame, mirror::lopsidedness, surface::Surface};
 use crate::{Axis, Camera, Mesh, Rotation};
 
-/// An axis with less than this share of the greatest lopsidedness is taken for a mirror's.
+/// An axis with less than this share of the greatest lopsidedness is taken to run from left to right,
+/// and is not tried unless the file speaks strongly for it.
 const MIRROR_BELOW: f32 = 0.2;
-/// What sampling alone gives to a shape that is mirrored every way, with a margin.
+/// The lopsidedness that random sample points give even to a ball, with a margin. Such a shape keeps
+/// all its axes.
 const SAMPLING_NOISE: f32 = 0.02;
 /// A shape would topple on a base that reaches less far under it than this share of its width.
 const LEAST_FOOTING: f32 = 0.25;
-/// A tilt of fewer degrees is none.
+/// Up to this many degrees from one of the file's axes, that axis is taken, so `--up auto` and a
+/// given axis share their stored views.
 const SLIGHT_TILT: f32 = 2.0;
 /// From the axis that its file tells of, a shape may lean by this many degrees on purpose.
 const INTENDED_TILT: f32 = 10.0;
@@ -38,10 +46,11 @@ pub(super) struct Pose {
 pub(super) enum Trust {
     /// The shape would fall over, as it would not in another pose.
     Toppling,
+    /// Nothing speaks for it or against it.
     Possible,
-    /// Its format's custom, which many files ignore.
+    /// It is its format's custom, as Z is for STL, which many files ignore.
     Custom,
-    /// It was put on the floor.
+    /// The shape's bounds start at zero along it, as when its author put it on the floor.
     Placed,
     /// Its file says so, or holds a floor.
     Stated,
@@ -86,7 +95,8 @@ pub(super) fn likely_poses(mesh: &Mesh, rotation: Rotation) -> Vec<Pose> {
     candidates.into_iter().map(|(.., pose)| pose).collect()
 }
 
-/// What to make of a direction that the file tells, beside the nearest one of the shape's own frame.
+/// The up direction and the trust for a pose that the file tells of. `built` is the nearest axis of
+/// the shape's own frame, which wins where the two are far apart.
 fn heed((told, trust): (Vec3, Trust), built: Vec3) -> (Vec3, Trust) {
     if told.angle_between(built).to_degrees() <= INTENDED_TILT {
         return (told, trust);
