@@ -28,6 +28,8 @@ from programs import CORES, RELEASE, print_table, run
 UNMERGED_PRODUCTS = 12 * 196 * 12 * 768 * 768
 PRODUCT_SHAPE = (192, 768, 3072)
 PRODUCT_RUNS = 200
+# The best counts, as for the towers in clip/examples/towers.rs.
+PRODUCT_ROUNDS = 30
 
 Work = Callable[[], Any]
 
@@ -58,21 +60,26 @@ def product_work() -> Work:
     return lambda: sum(len(session.run(None, feed)) for _ in range(PRODUCT_RUNS))
 
 
-def timed(prepare: Callable[[], Work], start_line: Any) -> tuple[float, Any]:
-    work = prepare()
-    start_line.wait()
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+def timed(prepare: Callable[[], Work], rounds: int, start_line: Any) -> tuple[list[float], Any]:
+    work, seconds = prepare(), []
+    for _ in range(rounds):
+        start_line.wait()
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return seconds, result
 
 
-def side_by_side(jobs: list[Callable[[], Work]]) -> tuple[float, list[Any]]:
-    """Prepares each job in a process of its own, and times them from a common start."""
+def side_by_side(jobs: list[Callable[[], Work]], rounds: int = 2) -> tuple[float, list[Any]]:
+    """Prepares each job in a process of its own, and gives their best round from a common start."""
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, context.Pool(len(jobs)) as pool:
         start_line = manager.Barrier(len(jobs))
-        runs = pool.starmap(timed, [(job, start_line) for job in jobs], chunksize=1)
-    return max(seconds for seconds, _ in runs), [result for _, result in runs]
+        runs = pool.starmap(timed, [(job, rounds, start_line) for job in jobs], chunksize=1)
+        pool.close()
+        pool.join()
+    by_round = zip(*(seconds for seconds, _ in runs), strict=True)
+    return min(map(max, by_round)), [result for _, result in runs]
 
 
 def runs_of_nodes(folder: str, tower: str) -> list[Any]:
@@ -97,7 +104,7 @@ def print_floor(plain_runs: list[Any], views: int, best_secs: float) -> None:
                 event["args"][f"{side}_type_shape"][0].values() for side in ("input", "output")
             )
             products += source[-1] * int(np.prod(result))
-    seconds, _ = side_by_side([product_work] * CORES)
+    seconds, _ = side_by_side([product_work] * CORES, PRODUCT_ROUNDS)
     rate = CORES * PRODUCT_RUNS * float(np.prod(PRODUCT_SHAPE)) / seconds
     floor_secs = products / views / rate
     print(

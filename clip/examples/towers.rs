@@ -9,12 +9,16 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use image::RgbImage;
 use shapeclip_clip::{Device, ImageEncoder, ImageTower, Interrupt, Model, Precision};
 
 type Embeddings = Vec<Vec<f32>>;
+
+/// A quick tower is done with all views in a moment, which a neighbour on the machine may spoil. So
+/// rounds are repeated for this long, and the best counts, as for the floor in `bench/towers.py`.
+const MEASURING_TIME: Duration = Duration::from_secs(6);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -66,19 +70,24 @@ fn time(
         embed(&mut encoder, &views[..1])?;
         encoders.push(encoder);
     }
-    let start = Instant::now();
-    let shares = views.chunks(views.len().div_ceil(sessions));
-    let embeddings = std::thread::scope(|scope| {
-        let workers: Vec<_> = (encoders.iter_mut().zip(shares))
-            .map(|(encoder, share)| scope.spawn(|| embed(encoder, share)))
-            .collect();
-        let results = workers
-            .into_iter()
-            .map(|worker| worker.join().expect("no run panics"));
-        results.collect::<Result<Vec<_>, _>>()
-    })?;
-    let secs = start.elapsed().as_secs_f64() / views.len() as f64;
-    Ok((secs, embeddings.concat()))
+    let (first_start, mut best_secs) = (Instant::now(), f64::INFINITY);
+    loop {
+        let start = Instant::now();
+        let shares = views.chunks(views.len().div_ceil(sessions));
+        let embeddings = std::thread::scope(|scope| {
+            let workers: Vec<_> = (encoders.iter_mut().zip(shares))
+                .map(|(encoder, share)| scope.spawn(|| embed(encoder, share)))
+                .collect();
+            let results = workers
+                .into_iter()
+                .map(|worker| worker.join().expect("no run panics"));
+            results.collect::<Result<Vec<_>, _>>()
+        })?;
+        best_secs = best_secs.min(start.elapsed().as_secs_f64() / views.len() as f64);
+        if first_start.elapsed() > MEASURING_TIME {
+            return Ok((best_secs, embeddings.concat()));
+        }
+    }
 }
 
 fn embed(encoder: &mut ImageEncoder, views: &[RgbImage]) -> shapeclip_clip::Result<Embeddings> {

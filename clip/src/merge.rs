@@ -96,45 +96,49 @@ fn compute(context: &ComputeContext, limit: f32) -> ort::Result<()> {
 fn ward_groups(products: &[f32], counts: &[f32], limit: f32) -> Vec<Vec<usize>> {
     let count = counts.len();
     let mut weights = counts.to_vec();
+    let squares = Vec::from_iter(products.iter().step_by(count + 1).copied());
     let mut costs = vec![f32::INFINITY; count * count];
+    for (a, row) in costs.chunks_exact_mut(count).enumerate() {
+        let others = products[a * count..].iter().zip(&squares).zip(&weights);
+        for (cost, ((product, square), weight)) in row[..a].iter_mut().zip(others) {
+            let distance = squares[a] + square - 2.0 * product;
+            *cost = distance * weights[a] * weight / (weights[a] + weight);
+        }
+    }
     for a in 0..count {
         for b in 0..a {
-            let distance =
-                products[a * count + a] + products[b * count + b] - 2.0 * products[a * count + b];
-            let cost = distance * weights[a] * weights[b] / (weights[a] + weights[b]);
-            costs[a * count + b] = cost;
-            costs[b * count + a] = cost;
+            costs[b * count + a] = costs[a * count + b];
         }
     }
     let mut groups: Vec<Vec<usize>> = (0..count).map(|token| vec![token]).collect();
-    let mut partners: Vec<_> = costs
-        .chunks_exact(count)
-        .map(|row| cheapest(row.iter().copied()))
-        .collect();
+    let (mut partners, mut least): (Vec<_>, Vec<_>) =
+        costs.chunks_exact(count).map(cheapest).unzip();
+    let mut joined = vec![0.0; count];
     loop {
-        let (a, cost) = cheapest(partners.iter().map(|&(_, cost)| cost));
+        let (a, cost) = cheapest(&least);
         if cost > limit {
             break;
         }
-        let b = partners[a].0;
+        let b = partners[a];
         // The Lance-Williams formula gives the joined group's costs from those of its parts.
-        for other in 0..count {
-            let joined = ((weights[a] + weights[other]) * costs[a * count + other]
-                + (weights[b] + weights[other]) * costs[b * count + other]
-                - weights[other] * cost)
-                / (weights[a] + weights[b] + weights[other]);
-            for (token, cost) in [(a, joined), (b, f32::INFINITY)] {
-                costs[token * count + other] = cost;
-                costs[other * count + token] = cost;
-            }
+        let parts = costs[a * count..].iter().zip(&costs[b * count..]);
+        let (of_a, of_b) = (weights[a], weights[b]);
+        for ((joined, (to_a, to_b)), other) in joined.iter_mut().zip(parts).zip(&weights) {
+            *joined = ((of_a + other) * to_a + (of_b + other) * to_b - other * cost)
+                / (of_a + of_b + other);
         }
+        for (row, &joined) in costs.chunks_exact_mut(count).zip(&joined) {
+            (row[a], row[b]) = (joined, f32::INFINITY);
+        }
+        costs[a * count..][..count].copy_from_slice(&joined);
+        costs[b * count..][..count].fill(f32::INFINITY);
         weights[a] += weights[b];
         let members = std::mem::take(&mut groups[b]);
         groups[a].extend(members);
         // A joined group is never cheaper for a third than both parts were, so other partners hold.
         for (token, partner) in partners.iter_mut().enumerate() {
-            if token == b || partner.0 == a || partner.0 == b {
-                *partner = cheapest(costs[token * count..][..count].iter().copied());
+            if token == b || *partner == a || *partner == b {
+                (*partner, least[token]) = cheapest(&costs[token * count..][..count]);
             }
         }
     }
@@ -142,13 +146,25 @@ fn ward_groups(products: &[f32], counts: &[f32], limit: f32) -> Vec<Vec<usize>> 
     groups
 }
 
-/// The first of the lowest costs, with its position.
-fn cheapest(costs: impl Iterator<Item = f32>) -> (usize, f32) {
-    costs
-        .enumerate()
-        .fold((usize::MAX, f32::INFINITY), |best, next| {
-            if next.1 < best.1 { next } else { best }
-        })
+/// The first of the lowest costs, with its position, which lies outside where all are infinite.
+fn cheapest(costs: &[f32]) -> (usize, f32) {
+    // Lanes that do not wait for each other, so that the compiler takes several at once.
+    let lower = |least: f32, cost: f32| if cost < least { cost } else { least };
+    let (chunks, rest) = costs.as_chunks::<16>();
+    let mut lanes = [f32::INFINITY; 16];
+    for chunk in chunks {
+        for (least, &cost) in lanes.iter_mut().zip(chunk) {
+            *least = lower(*least, cost);
+        }
+    }
+    let least = lanes.iter().chain(rest).copied().fold(f32::INFINITY, lower);
+    let position = costs.iter().position(|&cost| cost == least);
+    (
+        position
+            .filter(|_| least < f32::INFINITY)
+            .unwrap_or(usize::MAX),
+        least,
+    )
 }
 
 #[cfg(test)]

@@ -30,15 +30,7 @@ pub fn attend(
 #[target_feature(enable = "avx512f")]
 fn attend_head([queries, keys, values]: [&[Line]; 3], bias: &[Line], mixed: &mut [Line]) {
     let (count, halves) = (keys.len(), keys.len().div_ceil(KEYS_AT_ONCE));
-    // For each 64 keys, a line a channel.
-    let mut turned = vec![[Line::ZERO; PANEL]; bias.len()];
-    for (keys, turned) in keys.chunks(PANEL).zip(&mut turned) {
-        for (index, key) in keys.iter().enumerate() {
-            for (line, &value) in turned.iter_mut().zip(key.0.as_flattened()) {
-                line.0.as_flattened_mut()[index] = value;
-            }
-        }
-    }
+    let turned = transposed(keys);
     let mut shares: [_; QUERIES_AT_ONCE] = std::array::from_fn(|_| vec![[0.0; 16]; 2 * halves]);
     let scale = splat((PANEL as f32).sqrt().recip());
     for (queries, mixed) in queries
@@ -70,6 +62,35 @@ fn attend_head([queries, keys, values]: [&[Line]; 3], bias: &[Line], mixed: &mut
             }
         }
     }
+}
+
+/// For each 64 keys, a line a channel.
+#[target_feature(enable = "avx512f")]
+fn transposed(keys: &[Line]) -> Vec<[Line; PANEL]> {
+    let mut turned = vec![[Line::ZERO; PANEL]; keys.len().div_ceil(PANEL)];
+    let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+    for (group, keys) in keys.chunks(16).enumerate() {
+        for lane in 0..4 {
+            let mut square = [splat(0.0); 16];
+            for (row, key) in square.iter_mut().zip(keys) {
+                *row = load(&key.0[lane]);
+            }
+            // Interleaving its upper and lower half four times transposes a square of 16.
+            for _ in 0..4 {
+                let before = square;
+                for row in 0..8 {
+                    square[2 * row] = _mm512_permutex2var_ps(before[row], low, before[row + 8]);
+                    square[2 * row + 1] =
+                        _mm512_permutex2var_ps(before[row], high, before[row + 8]);
+                }
+            }
+            for (line, channel) in turned[group / 4][16 * lane..].iter_mut().zip(square) {
+                store(&mut line.0[group % 4], channel);
+            }
+        }
+    }
+    turned
 }
 
 /// A softmax but for its division. Gives the divisor.
