@@ -1,6 +1,6 @@
 //! The image tower, for one picture a run.
 
-use super::layers::{Layers, Needed};
+use super::layers::{FLOAT_PRODUCT, Layers, Needed, Product};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
 use super::writer::{GraphWriter, Value};
@@ -35,11 +35,11 @@ pub(super) fn write(
                 Some(tuning) => {
                     let (tokens, log_counts) =
                         int8::encoder(&mut layers, tokens, count, tuning, precision)?;
-                    attention_pool(&mut layers, &tokens, Some(&log_counts))?
+                    attention_pool(&mut layers, &tokens, Some(&log_counts), int8::linear)?
                 }
                 None => {
                     let tokens = layers.encoder(tokens, TOWER, false, Needed::All)?;
-                    attention_pool(&mut layers, &tokens, None)?
+                    attention_pool(&mut layers, &tokens, None, FLOAT_PRODUCT)?
                 }
             }
         }
@@ -48,7 +48,8 @@ pub(super) fn write(
     Ok(())
 }
 
-/// A convolution whose stride is its size is a product with the patches as rows.
+/// A convolution whose stride is its size is a product with the patches as rows. It stays in floats in
+/// every precision: rounding it changes which tokens merge, and so more than stored views allow for.
 fn patch_embeddings(layers: &mut Layers, config: &Config) -> Result<(Value, usize)> {
     let (size_px, patch_px, width) = (
         config.image_input.size_px as usize,
@@ -107,7 +108,12 @@ fn clip(layers: &mut Layers, patches: &str, count: usize, embedding_size: usize)
 /// SigLIP's head attends to the tokens with a constant query. So each head's keys fold into one
 /// direction, and its values need projecting only after they are averaged, which spares the two
 /// products over all tokens. `log_counts` weighs tokens that stand for several patches.
-fn attention_pool(layers: &mut Layers, tokens: &str, log_counts: Option<&str>) -> Result<Value> {
+fn attention_pool(
+    layers: &mut Layers,
+    tokens: &str,
+    log_counts: Option<&str>,
+    mlp_product: Product,
+) -> Result<Value> {
     let Transformer { width, heads, .. } = *layers.config;
     let head_width = width / heads;
     let stacked = Linear {
@@ -157,5 +163,6 @@ fn attention_pool(layers: &mut Layers, tokens: &str, log_counts: Option<&str>) -
         &pooled,
         "vision_model.head.layernorm",
         "vision_model.head.mlp",
+        mlp_product,
     )
 }

@@ -9,7 +9,7 @@ use half::f16;
 use ndarray::{ArrayViewMut2, Axis, aview_mut1, aview1, s};
 
 use super::Precision;
-use super::layers::Layers;
+use super::layers::{FLOAT_PRODUCT, Layers, Product};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
 use super::writer::Value;
@@ -20,8 +20,6 @@ const MIGRATION: f32 = 0.7;
 
 /// `clip/src/block` works in columns of this width, of which each attention head must be one.
 const PANEL: usize = 64;
-
-type Product = fn(&mut Layers, &str, &Linear) -> Value;
 
 struct Block<'a> {
     name: String,
@@ -119,7 +117,7 @@ pub(super) fn encoder(
             activations,
             sensitive: match is_integer {
                 true => linear,
-                false => |layers, input, layer| layers.linear(input, layer),
+                false => FLOAT_PRODUCT,
             },
             last_axis: &last_axis,
             one: &one,
@@ -212,7 +210,7 @@ fn smoothed_norm(
     Ok(layers.norm_with(input, &scale, &shift))
 }
 
-fn linear(layers: &mut Layers, input: &str, layer: &Linear) -> Value {
+pub(super) fn linear(layers: &mut Layers, input: &str, layer: &Linear) -> Value {
     integer_product(layers, input, layer, true)
 }
 

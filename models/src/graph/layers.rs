@@ -19,6 +19,11 @@ pub(super) enum Needed {
     Last,
 }
 
+/// Writes a linear layer, in floats or in integers.
+pub(super) type Product = fn(&mut Layers, &str, &Linear) -> Value;
+
+pub(super) const FLOAT_PRODUCT: Product = |layers, input, layer| layers.linear(input, layer);
+
 pub(super) struct Layers<'a> {
     pub graph: &'a mut GraphWriter,
     pub weights: &'a Weights,
@@ -92,21 +97,23 @@ impl Layers<'_> {
     }
 
     /// `input + mlp(norm(input))`.
-    pub(super) fn mlp(&mut self, input: &str, norm: &str, mlp: &str) -> Result<Value> {
+    pub(super) fn mlp(
+        &mut self,
+        input: &str,
+        norm: &str,
+        mlp: &str,
+        product: Product,
+    ) -> Result<Value> {
         let Transformer {
             width, mlp_width, ..
         } = *self.config;
         let normed = self.norm(input, norm)?;
-        let wide = self.linear(
-            &normed,
-            &Linear::read(self.weights, &format!("{mlp}.fc1"), mlp_width, width)?,
-        );
+        let widen = Linear::read(self.weights, &format!("{mlp}.fc1"), mlp_width, width)?;
+        let wide = product(self, &normed, &widen);
         let active = self.activation(&wide)?;
-        let narrow = self.linear(
-            &active,
-            &Linear::read(self.weights, &format!("{mlp}.fc2"), width, mlp_width)?,
-        );
-        Ok(self.graph.op("Add", &[input, &narrow]))
+        let narrow = Linear::read(self.weights, &format!("{mlp}.fc2"), width, mlp_width)?;
+        let update = product(self, &active, &narrow);
+        Ok(self.graph.op("Add", &[input, &update]))
     }
 
     /// The query, key and value layers of a block as one.
@@ -153,6 +160,7 @@ impl Layers<'_> {
             &attended,
             &format!("{block}.layer_norm2"),
             &format!("{block}.mlp"),
+            FLOAT_PRODUCT,
         )
     }
 
