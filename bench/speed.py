@@ -1,8 +1,9 @@
 """Runs shapeclip beside the Python baseline on the same files, and prints the ratios.
 
-    bench/run ModelNet10 [--only pipelines towers poses triangles start memory]
+    bench/run ModelNet10 [--games FOLDER] [--only pipelines towers poses triangles start memory]
 
-The sample is 5 train shapes of each class, and no view is cached. Run nothing else meanwhile.
+The sample is 5 train shapes of each class, and no view is cached. `games` is taken from beside
+ModelNet10, unless --games names it. Run nothing else meanwhile.
 """
 
 import argparse
@@ -31,7 +32,7 @@ from programs import (
 
 STAGES = ["read_secs", "render_secs", "embed_secs"]
 UPRIGHT = ["--label-set", "modelnet10", "--up", "z"]
-REPEATS = 3
+REPEATS = 5
 TOWER_VIEWS = 20
 
 
@@ -40,6 +41,7 @@ class Sample:
     flags: list[object]
     labels: list[str]
     truths: dict[str, str]
+    games: Path
 
     @property
     def files(self) -> list[str]:
@@ -87,6 +89,21 @@ def stage_times(answers: list[Any]) -> str:
     return ", ".join(f"{1e3 * mean:.0f}" for mean in means)
 
 
+def without_flags(folder: Path, baseline_secs: float) -> list[list[str]]:
+    """What people run: `classify FOLDER`, from the process's start. The first run warms the caches."""
+    if not folder.is_dir():
+        print(f"{folder} is missing, so its row is left out")
+        return []
+    runs = [run(SHAPECLIP, "classify", folder, "--json", "--top", 1) for _ in range(1 + REPEATS)]
+    median = sorted(runs[1:], key=lambda each: each.seconds)[REPEATS // 2]
+    answers = [json.loads(line) for line in median.output.splitlines()]
+    looks = [look for answer in answers for look in [answer, *answer["later_looks"]]]
+    seconds = median.seconds / len(answers)
+    views = sum(len(look["views"]) for look in looks) / len(answers)
+    figures = [f"{seconds:.3f}", f"{baseline_secs / seconds:.1f}", f"{views:.2f}"]
+    return [[f"`{folder.name}` with no flags", *figures, "", "", f"{median.peak_mb:.0f}"]]
+
+
 def pipelines(sample: Sample) -> None:
     rows = []
     for views in (20, 4):
@@ -110,6 +127,7 @@ def pipelines(sample: Sample) -> None:
         + [f"{100 * top1:.0f}", stages, f"{peak_mb:.0f}"]
         for name, seconds, views, top1, stages, peak_mb in rows
     ]
+    table += without_flags(sample.games, rows[0][1] / len(sample.files))
     print_table([*header, "one shape's ms to read, draw, embed", "peak MB"], table)
 
 
@@ -173,6 +191,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (pipelines, towers, poses, triangles, start, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("modelnet10", type=Path)
+    parser.add_argument("--games", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
 
@@ -180,8 +199,9 @@ def main() -> None:
     summary, rows = evaluate(*flags, *UPRIGHT)
     truths = {row["file"]: row["truth"] for row in rows}
     print(f"{len(truths)} shapes, {CORES} cores, {summary['settings']['adapter']['name']}")
+    games = arguments.games or arguments.modelnet10.resolve().parent / "games"
     for name in arguments.only:
-        parts[name](Sample(flags, summary["settings"]["labels"], truths))
+        parts[name](Sample(flags, summary["settings"]["labels"], truths, games))
 
 
 if __name__ == "__main__":
