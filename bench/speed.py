@@ -97,9 +97,8 @@ def without_flags(folder: Path, baseline_secs: float) -> list[list[str]]:
     runs = [run(SHAPECLIP, "classify", folder, "--json", "--top", 1) for _ in range(1 + REPEATS)]
     median = sorted(runs[1:], key=lambda each: each.seconds)[REPEATS // 2]
     answers = [json.loads(line) for line in median.output.splitlines()]
-    looks = [look for answer in answers for look in [answer, *answer["later_looks"]]]
     seconds = median.seconds / len(answers)
-    views = sum(len(look["views"]) for look in looks) / len(answers)
+    views = statistics.mean(len(answer["views"]) for answer in answers)
     figures = [f"{seconds:.3f}", f"{baseline_secs / seconds:.1f}", f"{views:.2f}"]
     return [[f"`{folder.name}` with no flags", *figures, "", "", f"{median.peak_mb:.0f}"]]
 
