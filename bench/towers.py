@@ -2,16 +2,19 @@
 
     python bench/towers.py VIEW.png ...
 
-`speed.py` runs it on views of its sample.
+`speed.py` runs it on views of its sample. A shared machine's speed changes from second to second, so
+our towers and the floor take turns, and the median of those rounds counts.
 """
 
 import json
 import multiprocessing
+import statistics
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,14 +25,15 @@ import torch
 from baseline import Model
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
-from programs import CORES, RELEASE, print_table, run
+from programs import CORES, RELEASE, Dialogue, print_table
 
 # Multiplications in the twelve blocks' linear layers, for all 196 patches.
 UNMERGED_PRODUCTS = 12 * 196 * 12 * 768 * 768
 PRODUCT_SHAPE = (192, 768, 3072)
 PRODUCT_RUNS = 200
-# The best counts, as for the towers in clip/examples/towers.rs.
-PRODUCT_ROUNDS = 30
+TOWERS = ["float32", "int8-plain", "int8", "int8-fast"]
+TOWER_ROUNDS = 7
+FLOOR_ROUNDS = 61
 
 Work = Callable[[], Any]
 
@@ -60,26 +64,54 @@ def product_work() -> Work:
     return lambda: sum(len(session.run(None, feed)) for _ in range(PRODUCT_RUNS))
 
 
-def timed(prepare: Callable[[], Work], rounds: int, start_line: Any) -> tuple[list[float], Any]:
-    work, seconds = prepare(), []
-    for _ in range(rounds):
-        start_line.wait()
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-    return seconds, result
+def timed(prepare: Callable[[], Work], start_line: Any) -> tuple[float, Any]:
+    work = prepare()
+    start_line.wait()
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
 
 
-def side_by_side(jobs: list[Callable[[], Work]], rounds: int = 2) -> tuple[float, list[Any]]:
-    """Prepares each job in a process of its own, and gives their best round from a common start."""
+def side_by_side(jobs: list[Callable[[], Work]]) -> tuple[float, list[Any]]:
+    """Prepares each job in a process of its own, and times them from a common start."""
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, context.Pool(len(jobs)) as pool:
         start_line = manager.Barrier(len(jobs))
-        runs = pool.starmap(timed, [(job, rounds, start_line) for job in jobs], chunksize=1)
+        runs = pool.starmap(timed, [(job, start_line) for job in jobs], chunksize=1)
         pool.close()
         pool.join()
-    by_round = zip(*(seconds for seconds, _ in runs), strict=True)
-    return min(map(max, by_round)), [result for _, result in runs]
+    return max(seconds for seconds, _ in runs), [result for _, result in runs]
+
+
+def time_towers(program: Dialogue) -> dict[str, tuple[float, float, Any]]:
+    """Each one's seconds a view in both layouts, and its embeddings. The first round allocates."""
+    cases = [f"{name} {layout}" for name in TOWERS for layout in ("together", "apart")]
+    rounds = [{case: program.ask(case) for case in cases} for _ in range(1 + TOWER_ROUNDS)][1:]
+    secs = {case: statistics.median(each[case]["secs"] for each in rounds) for case in cases}
+    return {
+        f"ONNX Runtime {name}": (
+            secs[f"{name} together"],
+            secs[f"{name} apart"],
+            np.array(rounds[0][f"{name} apart"]["embeddings"]),
+        )
+        for name in TOWERS
+    }
+
+
+def time_beside_floor(program: Dialogue) -> list[tuple[float, float]]:
+    """For each round: all cores' int8 multiplications a second, and the tower's seconds a view."""
+    works, rounds = [product_work() for _ in range(CORES)], []
+    multiplications = PRODUCT_RUNS * float(np.prod(PRODUCT_SHAPE))
+
+    def rate(work: Work) -> float:
+        start = time.perf_counter()
+        work()
+        return multiplications / (time.perf_counter() - start)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        for _ in range(FLOOR_ROUNDS):
+            rounds.append((sum(pool.map(rate, works)), program.ask("int8 apart")["secs"]))
+    return rounds
 
 
 def runs_of_nodes(folder: str, tower: str) -> list[Any]:
@@ -96,7 +128,7 @@ def print_profile(runs: list[Any]) -> None:
     print_table(["operator of the int8 tower", "share of its time"], shares)
 
 
-def print_floor(plain_runs: list[Any], views: int, best_secs: float) -> None:
+def print_floor(plain_runs: list[Any], views: int, rounds: list[tuple[float, float]]) -> None:
     products = 0
     for event in plain_runs:
         if event["args"]["op_name"] in ("DynamicQuantizeMatMul", "MatMulIntegerToFloat"):
@@ -104,14 +136,14 @@ def print_floor(plain_runs: list[Any], views: int, best_secs: float) -> None:
                 event["args"][f"{side}_type_shape"][0].values() for side in ("input", "output")
             )
             products += source[-1] * int(np.prod(result))
-    seconds, _ = side_by_side([product_work] * CORES, PRODUCT_ROUNDS)
-    rate = CORES * PRODUCT_RUNS * float(np.prod(PRODUCT_SHAPE)) / seconds
-    floor_secs = products / views / rate
+    per_view = products / views
+    rate, secs = (statistics.median(column) for column in zip(*rounds, strict=True))
+    low, ratio, high = statistics.quantiles(secs * rate / per_view for rate, secs in rounds)
     print(
         f"\nFloor: all cores do {rate / 1e9:.0f} billion int8 multiplications a second. "
-        f"A view takes {UNMERGED_PRODUCTS / 1e9:.1f} billion, and {products / views / 1e9:.1f} with "
-        f"merged tokens: {1e3 * floor_secs:.1f} ms, against {1e3 * best_secs:.1f} measured, "
-        f"which is {best_secs / floor_secs:.2f} times as long."
+        f"A view takes {UNMERGED_PRODUCTS / 1e9:.1f} billion, and {per_view / 1e9:.1f} with "
+        f"merged tokens: {1e3 * per_view / rate:.1f} ms, against {1e3 * secs:.1f} measured. "
+        f"That is {ratio:.2f} times as long, and {low:.2f} to {high:.2f} in half of the rounds."
     )
 
 
@@ -122,11 +154,14 @@ def main() -> None:
     apart, _ = side_by_side([partial(pytorch_work, share, 1) for share in shares])
     towers = {"PyTorch float32": (together / len(paths), apart / len(paths), exact)}
     with tempfile.TemporaryDirectory() as folder:
-        ours = json.loads(run(RELEASE / "examples/towers", folder, *paths).output)
-        runs, plain_runs = (runs_of_nodes(folder, name) for name in ("int8", "int8, plain blocks"))
-    for name, tower in ours.items():
-        layouts = tower["together_secs"], tower["apart_secs"]
-        towers[f"ONNX Runtime {name}"] = (*layouts, np.array(tower["embeddings"]))
+        program = Dialogue(RELEASE / "examples/towers", folder, *paths)
+        towers |= time_towers(program)
+        floor_rounds = time_beside_floor(program)
+        profiled = ("int8", "int8-plain")
+        for name in profiled:
+            program.ask(f"{name} profile")
+        program.close()
+        runs, plain_runs = (runs_of_nodes(folder, name) for name in profiled)
 
     best = {name: min(tower[:2]) for name, tower in towers.items()}
     table = [
@@ -142,7 +177,7 @@ def main() -> None:
     times = "ms a view: one run on all cores, one run a core"
     print_table(["image tower", times, "× PyTorch", "× ONNX float32", "cosine to float32"], table)
     print_profile(runs)
-    print_floor(plain_runs, len(paths), best["ONNX Runtime int8"])
+    print_floor(plain_runs, len(paths), floor_rounds)
 
 
 if __name__ == "__main__":
