@@ -17,7 +17,7 @@ from collections.abc import Callable
 import shapeclip
 from programs import SHAPECLIP, print_table, run
 
-ROUNDS = 3
+ROUNDS = 9
 BATCH = """
 import sys, shapeclip
 for answer in shapeclip.Classifier().classify_many(sys.argv[1]):
@@ -48,6 +48,7 @@ def main(folder: str) -> None:
             batch = run(*command)
             rates[name].append(len(batch.output.splitlines()) / batch.seconds)
     theirs, ours = (statistics.median(each) for each in rates.values())
+    ratio = statistics.median(python / own for own, python in zip(*rates.values(), strict=True))
 
     classifier = shapeclip.Classifier()
     words = [f"thing {time.time_ns()} {number}" for number in range(2000)]
@@ -57,9 +58,9 @@ def main(folder: str) -> None:
         lambda: list(classifier.classify_many(folder, words)),
     ]
     slowest = max(seconds_to_stop(call, after) for call in calls for after in (0.1, 1.0))
-    row = [f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.3f}", f"{slowest:.3f}"]
+    row = [f"{theirs:.2f}", f"{ours:.2f}", f"{ratio:.3f}", f"{slowest:.3f}"]
     print_table(["command, files a second", "Python", "ratio", "slowest Ctrl-C, s"], [row])
-    sys.exit(ours < 0.95 * theirs or slowest >= 1)
+    sys.exit(ratio < 0.95 or slowest >= 1)
 
 
 if __name__ == "__main__":

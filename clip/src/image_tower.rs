@@ -147,10 +147,12 @@ fn normalised_planes(image: &RgbImage, input: &ImageInput) -> Vec<f32> {
     let mut planes = Vec::with_capacity(image.len());
     for channel in 0..3 {
         let (mean, std) = (input.mean[channel], input.std[channel]);
+        let values: [f32; 256] =
+            std::array::from_fn(|byte| (byte as f32 * input.rescale - mean) / std);
         planes.extend(
             image
                 .pixels()
-                .map(|pixel| (f32::from(pixel[channel]) * input.rescale - mean) / std),
+                .map(|pixel| values[usize::from(pixel[channel])]),
         );
     }
     planes

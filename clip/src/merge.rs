@@ -61,12 +61,22 @@ fn compute(context: &ComputeContext, limit: f32) -> ort::Result<()> {
         .iter()
         .map(|group| group.iter().map(|&token| counts[token]).sum())
         .collect();
-    let mut means = vec![0.0; groups.len() * width];
+    let kept = groups.len();
+    let output =
+        |index, shape: &[usize]| context.output(index, shape.to_vec())?.ok_or_else(malformed);
+    let mut means = output(0, &[1, kept, width])?;
+    let means = means.try_extract_tensor_mut::<f32>()?.1;
     for ((mean, group), total) in means
         .chunks_exact_mut(width)
         .zip(&groups)
         .zip(&group_counts)
     {
+        // Most groups are one token.
+        if let [token] = group[..] {
+            mean.copy_from_slice(&tokens[token * width..][..width]);
+            continue;
+        }
+        mean.fill(0.0);
         for &token in group {
             let share = counts[token] / total;
             mean.iter_mut()
@@ -76,20 +86,16 @@ fn compute(context: &ComputeContext, limit: f32) -> ort::Result<()> {
     }
     let bias: Vec<f32> = group_counts.iter().map(|count| count.ln()).collect();
 
-    let output = |index, shape: &[usize], values: &[f32]| -> ort::Result<()> {
-        let mut output = context
-            .output(index, shape.to_vec())?
-            .ok_or_else(malformed)?;
-        output
-            .try_extract_tensor_mut::<f32>()?
-            .1
-            .copy_from_slice(values);
-        Ok(())
-    };
-    let kept = groups.len();
-    output(0, &[1, kept, width], &means)?;
-    output(1, &[kept], &group_counts)?;
-    output(2, &[1, 1, kept, kept], &bias.repeat(kept))
+    let mut counts = output(1, &[kept])?;
+    counts
+        .try_extract_tensor_mut::<f32>()?
+        .1
+        .copy_from_slice(&group_counts);
+    let mut rows = output(2, &[1, 1, kept, kept])?;
+    let rows = rows.try_extract_tensor_mut::<f32>()?.1;
+    rows.chunks_exact_mut(kept)
+        .for_each(|row| row.copy_from_slice(&bias));
+    Ok(())
 }
 
 /// The members of each group, from the tokens' dot products and weights.

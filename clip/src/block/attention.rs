@@ -1,6 +1,6 @@
 //! Attention, in floats.
 
-use std::arch::x86_64::*;
+use std::{arch::x86_64::*, cell::Cell};
 
 use ort::operator::ComputeContext;
 
@@ -9,6 +9,19 @@ use super::lanes::{Line, PANEL, Panels, exp, load, splat, store};
 const QUERIES_AT_ONCE: usize = 8;
 /// Half a line.
 const KEYS_AT_ONCE: usize = PANEL / 2;
+
+/// What one head works in. It is kept, since allocating it for every head shows in a view's time.
+#[derive(Default)]
+struct Room {
+    /// For each 64 keys, a line a channel.
+    turned: Vec<[Line; PANEL]>,
+    /// For each query of a group, its share of each key.
+    shares: [Vec<[f32; 16]>; QUERIES_AT_ONCE],
+}
+
+thread_local! {
+    static ROOM: Cell<Room> = Cell::default();
+}
 
 /// `input` holds the heads' queries, then their keys and then their values. `bias` is added to the
 /// score of each key.
@@ -23,15 +36,24 @@ pub fn attend(
     output.reshape(input.rows, heads);
     output.fill(run, |head, mixed| {
         let parts = [0, 1, 2].map(|part| input.panel(part * heads + head));
-        attend_head(parts, &bias, mixed);
+        let mut room = ROOM.take();
+        attend_head(parts, &bias, mixed, &mut room);
+        ROOM.set(room);
     })
 }
 
 #[target_feature(enable = "avx512f")]
-fn attend_head([queries, keys, values]: [&[Line]; 3], bias: &[Line], mixed: &mut [Line]) {
+fn attend_head(
+    [queries, keys, values]: [&[Line]; 3],
+    bias: &[Line],
+    mixed: &mut [Line],
+    Room { turned, shares }: &mut Room,
+) {
     let (count, halves) = (keys.len(), keys.len().div_ceil(KEYS_AT_ONCE));
-    let turned = transposed(keys);
-    let mut shares: [_; QUERIES_AT_ONCE] = std::array::from_fn(|_| vec![[0.0; 16]; 2 * halves]);
+    transpose(keys, turned);
+    shares
+        .iter_mut()
+        .for_each(|row| row.resize(2 * halves, [0.0; 16]));
     let scale = splat((PANEL as f32).sqrt().recip());
     for (queries, mixed) in queries
         .chunks(QUERIES_AT_ONCE)
@@ -64,13 +86,15 @@ fn attend_head([queries, keys, values]: [&[Line]; 3], bias: &[Line], mixed: &mut
     }
 }
 
-/// For each 64 keys, a line a channel.
+/// Keys that are missing from the last half line count as zero.
 #[target_feature(enable = "avx512f")]
-fn transposed(keys: &[Line]) -> Vec<[Line; PANEL]> {
-    let mut turned = vec![[Line::ZERO; PANEL]; keys.len().div_ceil(PANEL)];
+fn transpose(keys: &[Line], turned: &mut Vec<[Line; PANEL]>) {
+    let panels = keys.len().div_ceil(PANEL);
+    turned.resize(turned.len().max(panels), [Line::ZERO; PANEL]);
     let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
-    for (group, keys) in keys.chunks(16).enumerate() {
+    for group in 0..keys.len().next_multiple_of(KEYS_AT_ONCE) / 16 {
+        let keys = keys.get(16 * group..).unwrap_or_default();
         for lane in 0..4 {
             let mut square = [splat(0.0); 16];
             for (row, key) in square.iter_mut().zip(keys) {
@@ -90,7 +114,6 @@ fn transposed(keys: &[Line]) -> Vec<[Line; PANEL]> {
             }
         }
     }
-    turned
 }
 
 /// A softmax but for its division. Gives the divisor.

@@ -65,6 +65,7 @@ impl Panels {
         self.lines_mut()[index..].iter_mut().step_by(rows)
     }
 
+    #[target_feature(enable = "avx512f")]
     pub fn read_rows(&mut self, values: &[f32], width: usize) {
         self.reshape(values.len() / width, width / PANEL);
         for (index, row) in values.chunks_exact(width).enumerate() {
@@ -74,6 +75,7 @@ impl Panels {
         }
     }
 
+    #[target_feature(enable = "avx512f")]
     pub fn write_rows(&self, values: &mut [f32]) {
         for (index, row) in values.chunks_exact_mut(self.count * PANEL).enumerate() {
             for (line, values) in self.row(index).zip(row.as_chunks_mut::<PANEL>().0) {

@@ -94,14 +94,16 @@ impl Product {
         let size = self.inputs * PANEL;
         let weights = &weights[self.start + panel * size..][..size];
         let quads = weights.as_chunks::<64>().0.as_chunks::<4>().0;
+        let (rows, tiles) = (lines.len(), lines.len().div_ceil(ROWS_AT_ONCE));
         // The weights are far larger than any cache. So the next panel's are fetched meanwhile, evenly.
         let mut ahead = Ahead {
             next: weights.as_ptr_range().end,
-            stride: size_of::<Quad>()
-                .div_ceil(lines.len().div_ceil(ROWS_AT_ONCE))
-                .min(64),
+            stride: size_of::<Quad>().div_ceil(tiles).min(64),
         };
-        for (tile, lines) in lines.chunks_mut(ROWS_AT_ONCE).enumerate() {
+        for tile in 0..tiles {
+            // Of like sizes, since one of a row or two would wait for its weights.
+            let first_row = tile * rows / tiles;
+            let lines = &mut lines[first_row..(tile + 1) * rows / tiles];
             let fill = match lines.len() {
                 1 => Self::fill_rows::<1>,
                 2 => Self::fill_rows::<2>,
@@ -111,14 +113,7 @@ impl Product {
                 _ => Self::fill_rows::<ROWS_AT_ONCE>,
             };
 
-            fill(
-                self,
-                quads,
-                input,
-                (panel, tile * ROWS_AT_ONCE),
-                lines,
-                &mut ahead,
-            );
+            fill(self, quads, input, (panel, first_row), lines, &mut ahead);
         }
     }
 

@@ -79,21 +79,25 @@ impl Bytes {
     /// peak is above 1 is first divided by that.
     #[target_feature(enable = "avx512f,avx512bw")]
     pub fn quantise(&mut self, input: &Panels, levelled: bool) {
-        let (mut low, mut high) = (0.0_f32, 0.0_f32);
-        self.steps.clear();
-        for row in 0..input.rows {
-            let (mut lows, mut highs) = (splat(0.0), splat(0.0));
-            for Line([a, b, c, d]) in input.row(row) {
+        // Panel by panel, here and below, which reads the memory in its order.
+        let panels = || input.lines().chunks_exact(input.rows);
+        let mut ranges = vec![(splat(0.0), splat(0.0)); input.rows];
+        for panel in panels() {
+            for (Line([a, b, c, d]), (lows, highs)) in panel.iter().zip(&mut ranges) {
                 let [a, b, c, d] = [load(a), load(b), load(c), load(d)];
-                lows = _mm512_min_ps(
-                    lows,
+                *lows = _mm512_min_ps(
+                    *lows,
                     _mm512_min_ps(_mm512_min_ps(a, b), _mm512_min_ps(c, d)),
                 );
-                highs = _mm512_max_ps(
-                    highs,
+                *highs = _mm512_max_ps(
+                    *highs,
                     _mm512_max_ps(_mm512_max_ps(a, b), _mm512_max_ps(c, d)),
                 );
             }
+        }
+        let (mut low, mut high) = (0.0_f32, 0.0_f32);
+        self.steps.clear();
+        for (lows, highs) in ranges {
             let (least, most) = (_mm512_reduce_min_ps(lows), _mm512_reduce_max_ps(highs));
             let peak = if levelled { most.max(1.0) } else { 1.0 };
             (low, high) = (low.min(least / peak), high.max(most / peak));
@@ -112,20 +116,17 @@ impl Bytes {
         let zero = _mm512_set1_epi32(self.zero);
         // Packing interleaves its operands, in fours.
         let order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-        let rows = self
-            .lines
-            .chunks_exact_mut(input.count)
-            .zip(&mut self.steps);
-        for (row, (bytes, row_step)) in rows.enumerate() {
-            *row_step *= step;
-            let factor = splat(row_step.recip());
-            let whole = |values| {
-                _mm512_add_epi32(
-                    _mm512_cvtps_epi32(_mm512_mul_ps(load(values), factor)),
-                    zero,
-                )
-            };
-            for (Line([a, b, c, d]), bytes) in input.row(row).zip(bytes) {
+        self.steps.iter_mut().for_each(|peak| *peak *= step);
+        let factors = Vec::from_iter(self.steps.iter().map(|step| step.recip()));
+        for (index, panel) in panels().enumerate() {
+            let places = self.lines[index..].iter_mut().step_by(input.count);
+            for ((Line([a, b, c, d]), &factor), bytes) in panel.iter().zip(&factors).zip(places) {
+                let whole = |values| {
+                    _mm512_add_epi32(
+                        _mm512_cvtps_epi32(_mm512_mul_ps(load(values), splat(factor))),
+                        zero,
+                    )
+                };
                 let halves = [
                     _mm512_packs_epi32(whole(a), whole(b)),
                     _mm512_packs_epi32(whole(c), whole(d)),
