@@ -25,13 +25,14 @@ pub(super) fn write(
         config: &config.vision,
         model_name: model.name(),
     };
-    let (patches, count) = patch_embeddings(&mut layers, config)?;
+    let tuning = model.tuning().filter(|_| precision != Precision::Float32);
+    let (patches, count) = patch_embeddings(&mut layers, config, tuning.is_some())?;
     let embedding = match config.family {
         Family::Clip => clip(&mut layers, &patches, count, config.embedding_size)?,
         Family::Siglip => {
             let positions = layers.table(POSITIONS, count)?;
             let tokens = layers.graph.op("Add", &[&patches, &positions]);
-            match model.tuning().filter(|_| precision != Precision::Float32) {
+            match tuning {
                 Some(tuning) => {
                     let (tokens, log_counts) =
                         int8::encoder(&mut layers, tokens, count, tuning, precision)?;
@@ -48,9 +49,8 @@ pub(super) fn write(
     Ok(())
 }
 
-/// A convolution whose stride is its size is a product with the patches as rows. It stays in floats in
-/// every precision: rounding it changes which tokens merge, and so more than stored views allow for.
-fn patch_embeddings(layers: &mut Layers, config: &Config) -> Result<(Value, usize)> {
+/// A convolution whose stride is its size is a product with the patches as rows.
+fn patch_embeddings(layers: &mut Layers, config: &Config, is_int8: bool) -> Result<(Value, usize)> {
     let (size_px, patch_px, width) = (
         config.image_input.size_px as usize,
         config.patch_px,
@@ -80,7 +80,17 @@ fn patch_embeddings(layers: &mut Layers, config: &Config) -> Result<(Value, usiz
             Family::Siglip => layers.weights.read(&format!("{name}.bias"), &[width])?,
         },
     };
-    Ok((layers.linear(&rows, &layer), (grid * grid) as usize))
+    let tokens = if is_int8 {
+        let input = &config.image_input;
+        let white = (0..3).flat_map(|channel| {
+            let value = (255.0 * input.rescale - input.mean[channel]) / input.std[channel];
+            std::iter::repeat_n(value, patch_px * patch_px)
+        });
+        int8::patch_layer(layers.graph, &rows, &layer, &Vec::from_iter(white))
+    } else {
+        layers.linear(&rows, &layer)
+    };
+    Ok((tokens, (grid * grid) as usize))
 }
 
 fn clip(layers: &mut Layers, patches: &str, count: usize, embedding_size: usize) -> Result<Value> {

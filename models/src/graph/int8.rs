@@ -12,7 +12,7 @@ use super::Precision;
 use super::layers::{FLOAT_PRODUCT, Layers, Product};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
-use super::writer::Value;
+use super::writer::{GraphWriter, Value};
 use crate::{Result, Tuning};
 
 /// How much of a channel's range moves from the activations into the weights (SmoothQuant's alpha).
@@ -208,6 +208,38 @@ fn smoothed_norm(
     let (mut scale, mut shift) = layers.norm_weights(name)?;
     smoothing.fold_into(aview_mut1(&mut scale).insert_axis(Axis(1)), &mut shift);
     Ok(layers.norm_with(input, &scale, &shift))
+}
+
+/// The layer that makes tokens of patches, which are its input's rows. About half of a view is
+/// background, so the patch that is all `white` is multiplied once.
+///
+/// It stays in floats: rounding here changes which tokens merge, by more than stored views allow for.
+pub(super) fn patch_layer(
+    graph: &mut GraphWriter,
+    patches: &str,
+    layer: &Linear,
+    white: &[f32],
+) -> Value {
+    let (by_rows, last_axis) = ([Attribute::of_int("axis", 0)], graph.ints(&[-1]));
+    let patches = graph.reshape(patches, &[-1, white.len() as i64]);
+    let darkest = graph.op("ReduceMin", &[&patches, &last_axis]);
+    let darkest = graph.reshape(&darkest, &[-1]);
+    let brightest = graph.vector(&[white.iter().copied().fold(f32::MIN, f32::max)]);
+    let is_drawn = graph.op("Less", &[&darkest, &brightest]);
+    let drawn = graph.op_with("Compress", &[&patches, &is_drawn], &by_rows);
+    let white = graph.floats(white, &[1, white.len()]);
+    let distinct = graph.op_with("Concat", &[&white, &drawn], &by_rows);
+    let weight = graph.floats(&layer.transposed(), &[layer.inputs(), layer.outputs()]);
+    let bias = graph.vector(&layer.bias);
+    let tokens = graph.op("Gemm", &[&distinct, &weight, &bias]);
+
+    // Each drawn patch's place among the distinct ones, and 0 for the others.
+    let whole_numbers = Attribute::of_int("to", DataType::Int64 as i64);
+    let is_drawn = graph.op_with("Cast", &[&is_drawn], &[whole_numbers]);
+    let places = graph.op("CumSum", &[&is_drawn, &last_axis]);
+    let places = graph.op("Mul", &[&places, &is_drawn]);
+    let places = graph.reshape(&places, &[1, -1]);
+    graph.op_with("Gather", &[&tokens, &places], &by_rows)
 }
 
 pub(super) fn linear(layers: &mut Layers, input: &str, layer: &Linear) -> Value {
