@@ -1,6 +1,9 @@
 //! Labels with their embeddings.
 
-use std::sync::Arc;
+use std::{
+    panic::{RefUnwindSafe, UnwindSafe},
+    sync::Arc,
+};
 
 use ndarray::Array2;
 use parking_lot::Mutex;
@@ -26,6 +29,10 @@ pub struct PreparedLabels {
     /// Held while a model reads them, so that the others wait for its result.
     reading: Arc<Mutex<()>>,
 }
+
+// A layer is added whole or not at all, which the compiler cannot tell from these locks.
+impl UnwindSafe for PreparedLabels {}
+impl RefUnwindSafe for PreparedLabels {}
 
 impl PreparedLabels {
     /// Labels that no model has read yet.
