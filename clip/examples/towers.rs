@@ -6,7 +6,7 @@
 //! `apart` for one session a core, or `profile`, which leaves a profile in the folder. It embeds all
 //! views that way, and answers with a line of JSON: the seconds a view, and the embeddings.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
@@ -47,9 +47,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .collect::<Result<_, _>>()?,
             _ => vec![tower.profiled_session(&Path::new(folder).join(name))?],
         };
-        let start = Instant::now();
-        let embeddings = share(&mut encoders, &views)?;
-        let secs = start.elapsed().as_secs_f64() / views.len() as f64;
+        let (secs, embeddings) = share(&mut encoders, &views)?;
         // A profile is written when its session ends.
         open.insert(line, encoders);
         println!(
@@ -60,14 +58,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Each encoder takes the next view when it is free, as in a batch.
-fn share(encoders: &mut [ImageEncoder], views: &[RgbImage]) -> shapeclip_clip::Result<Embeddings> {
+/// Each encoder takes the next view when it is free, as in a batch. The seconds a view leave out the
+/// wait for the last one, which a batch has only once.
+fn share(
+    encoders: &mut [ImageEncoder],
+    views: &[RgbImage],
+) -> shapeclip_clip::Result<(f64, Embeddings)> {
     let (left, interrupt) = (Mutex::new(views.iter().enumerate()), Interrupt::new());
     let work = |encoder: &mut ImageEncoder| {
-        let views = std::iter::from_fn(|| left.lock().next());
-        Vec::from_iter(views.map(|(index, view)| (index, encoder.embed(view, &interrupt))))
+        let (start, views) = (Instant::now(), std::iter::from_fn(|| left.lock().next()));
+        let done =
+            Vec::from_iter(views.map(|(index, view)| (index, encoder.embed(view, &interrupt))));
+        (done.len() as f64 / start.elapsed().as_secs_f64(), done)
     };
-    let mut results: Vec<_> = std::thread::scope(|scope| {
+    let (rates, done): (Vec<f64>, Vec<_>) = std::thread::scope(|scope| {
         let workers = Vec::from_iter(
             encoders
                 .iter_mut()
@@ -75,9 +79,10 @@ fn share(encoders: &mut [ImageEncoder], views: &[RgbImage]) -> shapeclip_clip::R
         );
         let results = workers.into_iter();
         results
-            .flat_map(|worker| worker.join().expect("no run panics"))
-            .collect()
+            .map(|worker| worker.join().expect("no run panics"))
+            .unzip()
     });
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
+    let in_order = BTreeMap::from_iter(done.into_iter().flatten());
+    let embeddings = in_order.into_values().collect::<Result<_, _>>()?;
+    Ok((rates.iter().sum::<f64>().recip(), embeddings))
 }
