@@ -34,7 +34,7 @@ Without --labels or --label-set, the class folders' names are the labels.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A folder of <class>/<split>/<mesh>, of <class>/<mesh>, or ShapeNetCore
+    /// A folder of CLASS/SPLIT/MESH, of CLASS/MESH, or ShapeNetCore
     dir: PathBuf,
     /// The split to measure [default: test, or everything where there are no splits]
     #[arg(long)]
