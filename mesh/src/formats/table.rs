@@ -33,7 +33,7 @@ pub enum Format {
     Fbx,
     /// No file: see [`crate::Mesh::from_triangles`] and [`crate::Mesh::from_points`].
     Memory,
-    /// STEP (ISO 10303-21), which needs a [`StepKernel`].
+    /// STEP (ISO 10303-21), which needs a [`StepKernel`](crate::StepKernel).
     Step,
     /// Universal Scene Description as text.
     Usda,
