@@ -27,6 +27,34 @@ impl Line {
     }
 }
 
+/// The same in bytes. It fills one line of the cache.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct ByteLine(pub [u8; PANEL]);
+
+/// The weights of four inputs for one panel. Each output's four lie together, as VNNI takes them.
+pub type Quad = [[u8; 64]; 4];
+
+/// The next address to ask the memory for. The weights are far larger than any cache, so the next
+/// panel's are fetched meanwhile, evenly. The address is never read, so it may lie anywhere.
+#[derive(Clone, Copy)]
+pub struct Ahead {
+    pub next: *const u8,
+    pub stride: usize,
+}
+
+impl Ahead {
+    /// Asks for all lines up to the next stride.
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    pub fn fetch_lines(&mut self) {
+        for line in 0..self.stride / 64 {
+            _mm_prefetch::<_MM_HINT_T1>(self.next.wrapping_add(64 * line).cast());
+        }
+        self.next = self.next.wrapping_add(self.stride);
+    }
+}
+
 /// A matrix with a row a token, stored one panel after the other. A product fills a panel at a time.
 #[derive(Default)]
 pub struct Panels {

@@ -1,4 +1,4 @@
-//! `shapeclip.Block`: one block of an int8 tower, for CPUs with AVX-512 and VNNI.
+//! `shapeclip.Block`: one block of an int8 tower, for CPUs with AVX-512 and VNNI. It uses AMX too, if there is any.
 //!
 //! The graph defines this operator by ONNX Runtime's own (`models/src/graph/int8.rs`), and those run
 //! on any other CPU. The arithmetic here is the same, so the two differ only as rounding makes one CPU
@@ -9,6 +9,7 @@
     reason = "plain loops are what the compiler keeps in registers"
 )]
 
+mod amx;
 mod attention;
 mod lanes;
 mod product;
@@ -65,18 +66,19 @@ struct Scratch {
 }
 
 impl Block {
-    /// `None` if this CPU lacks the instructions, or has AMX, with which ONNX Runtime multiplies faster.
+    /// `None` if this CPU lacks the instructions.
     pub fn for_this_cpu(packed: &Arc<PackedBlocks>) -> Option<Self> {
-        const AMX_INT8: u32 = 1 << 25;
-        let suits = is_x86_feature_detected!("avx512f")
-            && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512vnni")
-            && std::arch::x86_64::__cpuid_count(7, 0).edx & AMX_INT8 == 0;
-        suits.then(|| Self {
+        has_vnni().then(|| Self {
             packed: Arc::clone(packed),
             scratch: Arc::default(),
         })
     }
+}
+
+fn has_vnni() -> bool {
+    is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vnni")
 }
 
 impl Operator for Block {

@@ -2,7 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::lanes::{Line, PANEL, Panels, exp, load, splat, store, store_bytes};
+use super::amx::TILE_ROWS;
+use super::lanes::{ByteLine, Line, PANEL, Panels, exp, load, splat, store, store_bytes};
 
 /// A layer norm.
 pub struct Norm {
@@ -65,14 +66,20 @@ impl Norm {
 pub struct Bytes {
     pub zero: i32,
     pub steps: Vec<f32>,
-    /// Row after row. It never shrinks.
-    lines: Vec<[u8; PANEL]>,
+    /// Row after row. It never shrinks, and old values fill up the last tile.
+    lines: Vec<ByteLine>,
     lines_in_a_row: usize,
 }
 
 impl Bytes {
     pub fn row(&self, index: usize) -> &[u8] {
-        self.lines[index * self.lines_in_a_row..][..self.lines_in_a_row].as_flattened()
+        let lines = self.rows(index, 1);
+        // SAFETY: a line is bytes, with no gap.
+        unsafe { std::slice::from_raw_parts(lines.as_ptr().cast(), size_of_val(lines)) }
+    }
+
+    pub fn rows(&self, first: usize, count: usize) -> &[ByteLine] {
+        &self.lines[first * self.lines_in_a_row..][..count * self.lines_in_a_row]
     }
 
     /// As ONNX's `DynamicQuantizeLinear` does, with one range for all. With `levelled`, each row whose
@@ -110,8 +117,9 @@ impl Bytes {
         };
         self.zero = (-low / step).round_ties_even() as i32;
         self.lines_in_a_row = input.count;
+        let lines = input.rows.next_multiple_of(TILE_ROWS) * input.count;
         self.lines
-            .resize(self.lines.len().max(input.rows * input.count), [0; PANEL]);
+            .resize(self.lines.len().max(lines), ByteLine([0; PANEL]));
 
         let zero = _mm512_set1_epi32(self.zero);
         // Packing interleaves its operands, in fours.
@@ -132,7 +140,7 @@ impl Bytes {
                     _mm512_packs_epi32(whole(c), whole(d)),
                 ];
                 let packed = _mm512_packus_epi16(halves[0], halves[1]);
-                store_bytes(bytes, _mm512_permutexvar_epi32(order, packed));
+                store_bytes(&mut bytes.0, _mm512_permutexvar_epi32(order, packed));
             }
         }
     }
