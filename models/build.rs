@@ -11,7 +11,7 @@ const FILES: [&str; 4] = [
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=tuned");
-    let entries = fs::read_dir(env::current_dir()?.join("tuned"))?;
+    let entries = fs::read_dir("tuned")?;
     let mut folders: Vec<PathBuf> = entries
         .map(|entry| Ok(entry?.path()))
         .collect::<io::Result<_>>()?;
@@ -20,7 +20,10 @@ fn main() -> io::Result<()> {
     let rows = folders.iter().map(|folder| {
         // A folder that is being tuned lacks the files that the program itself is about to write.
         let contents = FILES.map(|name| match folder.join(name) {
-            path if path.is_file() => format!("include_bytes!({path:?})"),
+            path if path.is_file() => {
+                // Cargo reuses this list when the checkout has moved, so it names no absolute path.
+                format!(r#"include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))"#)
+            }
             _ => "b\"\"".to_owned(),
         });
         format!("[{}],", contents.join(", "))
