@@ -75,7 +75,9 @@ impl Classifier {
     }
 
     pub(crate) fn new(builder: Builder) -> Result<Self, Error> {
-        // First, so that a missing driver does not show only after the download.
+        // The graphics driver starts threads, after which the environment must not change.
+        shapeclip_clip::disable_telemetry();
+        // The driver comes before the model, so that a missing one shows before the download.
         let renderer = Renderer::new()?;
         let threads = builder.threads.get();
         shapeclip_clip::runtime_info(&*builder.on_progress)?;

@@ -28,10 +28,7 @@ pub(crate) struct Runtime {
 }
 
 /// Finds and loads ONNX Runtime, unless that has been done, and says which one it is.
-///
-/// The first load sets `ORT_DISABLE_TELEMETRY=1` if the variable is unset. Changing the environment
-/// can race with C code that reads it, so a program should set it, or call this, before it starts
-/// other threads.
+/// The first load calls [`disable_telemetry`].
 pub fn runtime_info(progress: &dyn Fn(Progress)) -> Result<RuntimeInfo> {
     Ok(runtime(progress)?.info.clone())
 }
@@ -47,13 +44,20 @@ pub(crate) fn runtime(progress: &dyn Fn(Progress)) -> Result<&'static Runtime> {
     Ok(RUNTIME.get_or_init(|| runtime))
 }
 
-fn load(path: PathBuf) -> Result<Runtime> {
-    // The API's switch comes too late: by then the library has made a device identifier and queued
-    // an event. Only this variable prevents both.
+/// Sets `ORT_DISABLE_TELEMETRY=1`, unless the variable is set. The switch in ONNX Runtime's API comes
+/// too late: by then the library has made a device identifier and queued an event.
+///
+/// Changing the environment can race with C code that reads it, so call this before any thread that
+/// runs such code is started, such as those of a graphics driver.
+pub fn disable_telemetry() {
     if std::env::var_os(TELEMETRY_SWITCH).is_none() {
-        // SAFETY: Rust's own readers take the same lock. For C code, see `runtime_info`.
+        // SAFETY: Rust's own readers take the same lock. For C code, see above.
         unsafe { std::env::set_var(TELEMETRY_SWITCH, "1") };
     }
+}
+
+fn load(path: PathBuf) -> Result<Runtime> {
+    disable_telemetry();
     let failed = |reason: String| Error::Runtime { reason };
     let version = version_of(&path).map_err(|error| {
         let cause =
