@@ -14,7 +14,7 @@ use shapeclip_render::{Renderer, ring_sheet};
 use crate::{
     AdapterInfo, Builder, Camera, Cancel, Device, Error, LabelSet, Mesh, Options, Prediction,
     PreparedLabels, Preset, Shot, Up, ViewStore, batch,
-    method::Method,
+    method::{Method, teach},
     panel::Panel,
     pool::Pool,
     question::Question,
@@ -120,11 +120,21 @@ impl Classifier {
     }
 
     /// Fetches and loads the second look's models now, and not when a shape first needs them.
-    /// False if one cannot be had: [`Progress::NoSecondLook`](crate::Progress::NoSecondLook) says
-    /// why, and answers come from the first look.
+    /// False if one cannot be had, in which case answers come from the first look. It is tried again
+    /// by a later call, after a pause that grows from two seconds to five minutes.
     pub fn load_second_models(&self) -> bool {
-        let mut looks = self.panel.looks.later.iter();
-        looks.all(|look| matches!(self.panel.optional(look, &Cancel::new()), Ok(Some(_))))
+        self.panel.load_all()
+    }
+
+    /// The second models that could not be had at the last try, each with the reason.
+    pub fn missing_models(&self) -> Vec<(&'static str, String)> {
+        self.panel.outages()
+    }
+
+    /// Whether examples have a say in this model's answers. They need a tuned model, since every model
+    /// has its own range of cosines.
+    pub fn learns_from_examples(&self) -> bool {
+        teach::distance_scale(&self.info.model_id).is_some()
     }
 
     /// Reads labels with the model. New texts are cached on disk for later runs.

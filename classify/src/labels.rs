@@ -53,6 +53,11 @@ impl PreparedLabels {
         &self.set
     }
 
+    /// Whether they hold all of `general`, and so stand for "anything" and not for a choice.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
     /// Fails if the model cannot read a text of either layer, so that a bad description does not end
     /// a run after hours.
     pub(crate) fn check(&self, judge: &Judge) -> Result<(), Error> {

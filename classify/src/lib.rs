@@ -65,4 +65,4 @@ pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Tilt, ring_sheet
 pub use shot::Shot;
 pub use step::enable_step;
 pub use store::{StoreError, ViewKey, ViewStore};
-pub use teacher::{Example, Teacher};
+pub use teacher::{Example, ExampleSet, Teacher, look_the_same};

@@ -1,6 +1,10 @@
 //! The models of a classifier. All but the first are fetched and loaded when first needed.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use parking_lot::{Mutex, MutexGuard};
 use shapeclip_clip::Model;
@@ -14,13 +18,27 @@ use crate::{
 
 /// How often a call that waits for a model looks at its token.
 const CANCEL_POLL: Duration = Duration::from_millis(50);
+/// The pause after a model has failed to load. It doubles with each failure, up to the longest.
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// A shape's call waits this much longer before it tries again, so that a server's background thread
+/// comes first and no request waits for a download.
+const CALLS_EXTRA_PAUSE: Duration = Duration::from_secs(30);
+
+/// Why a model could not be loaded, and when to try again.
+#[derive(Clone)]
+struct Outage {
+    reason: String,
+    since: Instant,
+    pause: Duration,
+}
 
 pub(crate) struct Panel {
-    pub first: Judge,
+    pub first: Arc<Judge>,
     pub looks: Looks,
     settings: Builder,
-    /// By name; `None` for one that could not be had.
-    others: Mutex<HashMap<&'static str, Option<Arc<Judge>>>>,
+    /// Those that have been tried, by name.
+    others: Mutex<HashMap<&'static str, Result<Arc<Judge>, Outage>>>,
     /// Held during a download, which must not hold up the calls that need no new model.
     loading: Mutex<()>,
 }
@@ -31,7 +49,7 @@ impl Panel {
         let mut looks = settings.preset.looks(model.tuning());
         looks.later.retain(|_| settings.second_look);
         Ok(Self {
-            first: Judge::load(model, looks.first.precision, settings)?,
+            first: Arc::new(Judge::load(model, looks.first.precision, settings)?),
             looks,
             settings: settings.clone(),
             others: Mutex::default(),
@@ -55,11 +73,11 @@ impl Panel {
 
     /// The model of a look that no answer can do without.
     pub fn required(&self, look: &Later, cancel: &Cancel) -> Result<Arc<Judge>, Error> {
-        if let Some(Some(judge)) = self.known(look) {
+        if let Some(Ok(judge)) = self.known(look) {
             return Ok(judge);
         }
         let _turn = self.turn_to_load(cancel)?;
-        if let Some(Some(judge)) = self.known(look) {
+        if let Some(Ok(judge)) = self.known(look) {
             return Ok(judge);
         }
         let judge = self.load(look).map_err(|cause| Error::NoReader {
@@ -68,27 +86,65 @@ impl Panel {
         })?;
         self.others
             .lock()
-            .insert(look.model, Some(Arc::clone(&judge)));
+            .insert(look.model, Ok(Arc::clone(&judge)));
         Ok(judge)
     }
 
-    /// The model of a look that an answer can do without. It is tried once.
+    /// The model of a look that an answer can do without.
     pub fn optional(&self, look: &Later, cancel: &Cancel) -> Result<Option<Arc<Judge>>, Error> {
-        if let Some(known) = self.known(look) {
-            return Ok(known);
-        }
-        let _turn = self.turn_to_load(cancel)?;
-        Ok(self.known(look).unwrap_or_else(|| {
-            let judge = self
-                .load(look)
-                .inspect_err(|error| self.report_missed(look, error))
-                .ok();
-            self.others.lock().insert(look.model, judge.clone());
-            judge
-        }))
+        self.try_to_load(look, CALLS_EXTRA_PAUSE, cancel)
     }
 
-    fn known(&self, look: &Later) -> Option<Option<Arc<Judge>>> {
+    /// Loads the models of all later looks whose pause is over. False if one is still missing.
+    pub fn load_all(&self) -> bool {
+        let load = |look| self.try_to_load(look, Duration::ZERO, &Cancel::new());
+        let mut looks = self.looks.later.iter();
+        looks.all(|look| matches!(load(look), Ok(Some(_))))
+    }
+
+    /// The models whose last try failed, each with the reason.
+    pub fn outages(&self) -> Vec<(&'static str, String)> {
+        let others = self.others.lock();
+        let failed = others
+            .iter()
+            .filter_map(|(name, state)| Some((*name, state.as_ref().err()?)));
+        Vec::from_iter(failed.map(|(name, outage)| (name, outage.reason.clone())))
+    }
+
+    /// All callers wait for the first try. After a failure one caller tries again, and the others go
+    /// on without the model.
+    fn try_to_load(
+        &self,
+        look: &Later,
+        extra_pause: Duration,
+        cancel: &Cancel,
+    ) -> Result<Option<Arc<Judge>>, Error> {
+        let turn = match self.known(look) {
+            Some(Ok(judge)) => return Ok(Some(judge)),
+            Some(Err(_)) => self.loading.try_lock(),
+            None => Some(self.turn_to_load(cancel)?),
+        };
+        let is_due = |outage: &Outage| outage.since.elapsed() >= outage.pause + extra_pause;
+        let earlier = match self.known(look) {
+            Some(Err(outage)) if turn.is_some() && is_due(&outage) => Some(outage),
+            Some(known) => return Ok(known.ok()),
+            None => None,
+        };
+        let loaded = self.load(look).map_err(|error| {
+            if earlier.is_none() {
+                self.report_missed(look, &error);
+            }
+            Outage {
+                reason: error.to_string(),
+                since: Instant::now(),
+                pause: earlier.map_or(FIRST_PAUSE, |last| LONGEST_PAUSE.min(2 * last.pause)),
+            }
+        });
+        self.others.lock().insert(look.model, loaded.clone());
+        Ok(loaded.ok())
+    }
+
+    fn known(&self, look: &Later) -> Option<Result<Arc<Judge>, Outage>> {
         self.others.lock().get(look.model).cloned()
     }
 
@@ -110,7 +166,7 @@ impl Panel {
 
     fn load(&self, look: &Later) -> Result<Arc<Judge>, Error> {
         let (store, report) = (Store::from_env(), &*self.settings.on_progress);
-        if !store.offline && !store.has(look.model) {
+        if !store.offline && !store.has(look.model) && self.known(look).is_none() {
             report(Progress::FetchSecondModel { model: look.model });
         }
         let model = store.open(look.model, report)?;

@@ -17,7 +17,7 @@ const SHEET_COLUMNS: usize = 5;
 pub struct Prediction {
     /// The best label, spelled as given.
     pub label: String,
-    /// Whether even the best label fits poorly.
+    /// Whether `label`, though it is the best, fits poorly.
     pub unknown: bool,
     /// The best label's category, if it has one.
     #[serde(default)]
@@ -25,7 +25,8 @@ pub struct Prediction {
     /// The scores of all labels of that category together. It can be sure where no label is.
     #[serde(default)]
     pub category_score: Option<f32>,
-    /// How far the best label lies above everyday things; none for a model that is not tuned.
+    /// How far `label` lies above everyday things. There is none for a model that is not tuned, or
+    /// where examples or the user have chosen another label than the model.
     #[serde(default)]
     pub fit: Option<f32>,
     /// The model that decided: the last one that looked. Empty in an answer of the first release.
@@ -55,13 +56,16 @@ pub struct Prediction {
     pub missed_look: Option<String>,
     /// What the second layer did, if the first left the answer unsure.
     pub refinement: Option<Refinement>,
-    /// What was odd about the file.
+    /// What was odd about the file, and whether a second model was missing.
     pub warnings: Vec<String>,
     /// Where the time went.
     pub timings: Timings,
     /// The shape as a unit vector, in the space of [`Classifier::embed_text`](crate::Classifier::embed_text).
     #[serde(skip)]
     pub embedding: Vec<f32>,
+    /// The [identity](crate::Info::model_id) of the model that made `embedding`.
+    #[serde(skip)]
+    pub embedding_model_id: String,
 }
 
 /// Where an answer comes from.
@@ -211,9 +215,18 @@ impl Prediction {
         self
     }
 
+    /// Sets [`Prediction::warnings`] to those of the file, and adds one for a missed second look.
+    pub fn set_warnings(&mut self, of_file: &[String]) {
+        let missed = self.missed_look.iter().map(|model| {
+            format!("this answer is in doubt, and the second model {model} could not be asked")
+        });
+        self.warnings = of_file.iter().cloned().chain(missed).collect();
+    }
+
     /// Puts the user's own label first, with all of the score.
     pub fn overrule(&mut self, label: &str, category: Option<String>) {
         self.zero_shot = self.zero_shot.take().or(self.scores.first().cloned());
+        self.fit = self.fit.filter(|_| self.label == label);
         self.scores.retain(|other| other.label != label);
         self.scores.iter_mut().for_each(|other| other.score = 0.0);
         self.scores.insert(0, Score::new(label, 1.0));

@@ -68,6 +68,9 @@ pub struct Thresholds {
     pub temperature: f32,
     /// How far the best label usually lies above the mean of everyday things, in logits.
     pub usual_fit: f32,
+    /// The likeness that one in a hundred pairs of shapes of different classes reaches. Examples have
+    /// no say in the answers of a model that lacks it.
+    pub chance_likeness: Option<f32>,
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2};
 use super::{
     calibrate::handicaps,
     pose::Pose,
-    scores::{Fit, Scorer, max, ranking, softmax},
+    scores::{Scorer, max, ranking, softmax},
     search::{Search, Seen},
     select::{pool, select},
 };
@@ -36,7 +36,6 @@ pub(super) struct Look {
 #[derive(Clone)]
 pub(super) struct Opinion {
     pub logits: Array1<f32>,
-    pub fit: Option<Fit>,
 }
 
 impl<'a> Looker<'a> {
@@ -82,7 +81,7 @@ impl<'a> Looker<'a> {
             false => (0..seen.len()).collect(),
         };
         let embedding = pool(&seen, &selected);
-        let pooled = self.scorer.score(embedding.view());
+        let logits = self.scorer.label_logits(embedding.view()) / self.temperature;
         let seen = seen.into_iter().enumerate();
         Ok(Look {
             views: seen
@@ -91,10 +90,7 @@ impl<'a> Looker<'a> {
             pose,
             upright,
             embedding,
-            opinion: Opinion {
-                logits: pooled.logits / self.temperature,
-                fit: pooled.fit,
-            },
+            opinion: Opinion { logits },
         })
     }
 
@@ -117,14 +113,8 @@ impl<'a> Looker<'a> {
 impl Opinion {
     /// With a later opinion, which gets the share `weight`.
     pub fn joined(&self, later: &Self, weight: f32) -> Self {
-        let mix = |earlier: f32, later: f32| earlier * (1.0 - weight) + later * weight;
         Self {
             logits: &self.logits * (1.0 - weight) + &later.logits * weight,
-            fit: self.fit.zip(later.fit).map(|(earlier, later)| Fit {
-                over_usual: mix(earlier.over_usual, later.over_usual),
-                kinship: mix(earlier.kinship, later.kinship),
-                ..later
-            }),
         }
     }
 }
@@ -137,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_sure_second_look_outweighs_a_near_tie_and_a_vague_one_does_not() {
-        let opinion = |logits| Opinion { logits, fit: None };
+        let opinion = |logits| Opinion { logits };
         let first = opinion(array![1.0, 0.0]);
         let joined = |later| first.joined(&opinion(later), 0.5).logits;
         assert_eq!(joined(array![10.0, 14.0]), array![5.5, 7.0]);

@@ -9,6 +9,8 @@ mod search;
 mod select;
 pub(crate) mod teach;
 
+use std::sync::Arc;
+
 use ndarray::{Array1, ArrayView1};
 
 pub use self::pose::UpHints;
@@ -17,7 +19,7 @@ use self::{
     calibrate::{fits_poorly, is_a_guess},
     look::{Look, Looker, Opinion},
     refine::{candidates, refine},
-    scores::{ranking, softmax},
+    scores::{Fit, ranking, softmax},
 };
 use crate::{
     AnswerSource, Error, LabelSet, LaterLook, Prediction, PreparedLabels, Refinement, Score,
@@ -26,7 +28,7 @@ use crate::{
 
 /// Changes whenever the same views and texts would give another answer, as after new thresholds in
 /// a tuned model's folder, so that stored answers are worked out again.
-pub(crate) const METHOD_VERSION: u32 = 2;
+pub(crate) const METHOD_VERSION: u32 = 3;
 /// The same for a change in how the pose is found, which leaves the answers for a given axis alone.
 pub(crate) const POSE_VERSION: u32 = 2;
 
@@ -38,6 +40,8 @@ pub(crate) struct Method<'a> {
 /// What the looks at one shape have found together.
 struct Findings {
     opinion: Opinion,
+    /// Each model that had a say, with its pooled embedding and its share beside those before it.
+    deciders: Vec<(Arc<Judge>, Array1<f32>, f32)>,
     later_looks: Vec<LaterLook>,
     missed_look: Option<String>,
     probabilities: Array1<f32>,
@@ -50,7 +54,7 @@ impl Method<'_> {
             None => self.in_turn(views)?,
             Some(reader) => self.through_reader(reader, views)?,
         };
-        Ok(self.prediction(first, findings, views))
+        self.prediction(first, findings, views)
     }
 
     fn in_turn(&self, views: &mut Views<'_>) -> Result<(Look, Findings), Error> {
@@ -71,7 +75,7 @@ impl Method<'_> {
             .ok_or(Error::OtherModel)?;
         let looker = Looker::new(judge, &looks.first, set, &layer, is_open);
         let first = looker.look(views, None)?;
-        let mut findings = Findings::of(first.opinion.clone());
+        let mut findings = Findings::of(judge, &first);
 
         // The same again with stronger models, while there is doubt.
         for later in self.panel.later(self.labels, options.second_look) {
@@ -79,12 +83,15 @@ impl Method<'_> {
             if before.score >= later.below {
                 break;
             }
-            let Some(look) = self.optional_look(later, &first, views)? else {
+            let Some((judge, look)) = self.optional_look(later, &first, views)? else {
                 findings.missed_look = Some(later.model.to_owned());
                 break;
             };
             findings.opinion = findings.opinion.joined(&look.opinion, later.weight);
             findings.probabilities = softmax(findings.opinion.logits.view());
+            findings
+                .deciders
+                .push((judge, look.embedding.clone(), later.weight));
             findings.note(later, Some(before), look);
         }
 
@@ -121,7 +128,7 @@ impl Method<'_> {
             self.labels.is_open,
         );
         let look = looker.look(views, Some(first.pose))?;
-        let mut findings = Findings::of(look.opinion.clone());
+        let mut findings = Findings::of(&judge, &look);
         self.refine(&mut findings, &judge, &looker, &look.embedding, views)?;
         findings.note(reader, None, look);
         Ok((first, findings))
@@ -133,7 +140,7 @@ impl Method<'_> {
         later: &Later,
         first: &Look,
         views: &mut Views<'_>,
-    ) -> Result<Option<Look>, Error> {
+    ) -> Result<Option<(Arc<Judge>, Look)>, Error> {
         let Some(judge) = self.panel.optional(later, &views.options.cancel)? else {
             return Ok(None);
         };
@@ -148,7 +155,8 @@ impl Method<'_> {
         let look = |layer| {
             Looker::new(&judge, &later.plan, set, layer, is_open).look(views, Some(first.pose))
         };
-        layer.as_deref().map(look).transpose()
+        let look = layer.as_deref().map(look).transpose()?;
+        Ok(look.map(|look| (judge, look)))
     }
 
     fn refine(
@@ -177,18 +185,45 @@ impl Method<'_> {
         Ok(())
     }
 
-    fn prediction(&self, first: Look, findings: Findings, views: &Views<'_>) -> Prediction {
+    /// How well a label fits, by all models that had a say.
+    fn fit_of(
+        &self,
+        label: usize,
+        findings: &Findings,
+        views: &Views<'_>,
+    ) -> Result<Option<Fit>, Error> {
+        let (plan, set) = (&self.panel.looks.first, self.labels.set());
+        let mut joined: Option<Fit> = None;
+        for (judge, embedding, weight) in &findings.deciders {
+            let layer = self.labels.first_layer(judge, &views.options.cancel)?;
+            let layer = layer.ok_or(Error::OtherModel)?;
+            let scorer = Looker::new(judge, plan, set, &layer, false).scorer;
+            let Some(fit) = scorer.fit_of(label, embedding.view()) else {
+                return Ok(None);
+            };
+            joined = Some(joined.map_or(fit, |earlier| earlier.joined(fit, *weight)));
+        }
+        Ok(joined)
+    }
+
+    fn prediction(
+        &self,
+        first: Look,
+        findings: Findings,
+        views: &Views<'_>,
+    ) -> Result<Prediction, Error> {
         let (labels, probabilities) = (self.labels.set().labels(), &findings.probabilities);
         let scores = self.ranked(probabilities.view());
-        let category = labels[ranking(probabilities.view())[0]].category();
+        let winner = ranking(probabilities.view())[0];
+        let category = labels[winner].category();
         let kin = labels
             .iter()
             .zip(probabilities)
             .filter(|(label, _)| label.category() == category);
         let is_open = self.labels.is_open && !self.panel.looks.first.is_plain;
-        let fit = findings.opinion.fit;
+        let fit = self.fit_of(winner, &findings, views)?;
         let last = findings.later_looks.last();
-        Prediction {
+        let mut prediction = Prediction {
             label: scores[0].label.clone(),
             unknown: fit.is_some_and(|fit| match is_open {
                 true => is_a_guess(scores[0].score),
@@ -209,10 +244,13 @@ impl Method<'_> {
             later_looks: findings.later_looks,
             missed_look: findings.missed_look,
             refinement: findings.refinement,
-            warnings: views.mesh.warnings().to_vec(),
+            warnings: Vec::new(),
             timings: views.timings,
             embedding: unit(first.embedding).to_vec(),
-        }
+            embedding_model_id: self.panel.first.model.id().to_owned(),
+        };
+        prediction.set_warnings(views.mesh.warnings());
+        Ok(prediction)
     }
 
     /// All labels, by falling probability.
@@ -230,10 +268,11 @@ impl Method<'_> {
 }
 
 impl Findings {
-    fn of(opinion: Opinion) -> Self {
+    fn of(judge: &Arc<Judge>, look: &Look) -> Self {
         Self {
-            probabilities: softmax(opinion.logits.view()),
-            opinion,
+            probabilities: softmax(look.opinion.logits.view()),
+            opinion: look.opinion.clone(),
+            deciders: vec![(Arc::clone(judge), look.embedding.clone(), 1.0)],
             later_looks: Vec::new(),
             missed_look: None,
             refinement: None,

@@ -49,13 +49,21 @@ pub(super) struct Fit {
 impl Scorer<'_> {
     pub fn score(&self, embedding: ArrayView1<'_, f32>) -> Scores {
         let logits = self.label_logits(embedding);
+        let best = max(self.first_layer.dot(&embedding).view());
         Scores {
             entropy: entropy(softmax(logits.view()).view()),
-            fit: self
-                .yardstick
-                .map(|yardstick| self.fit(yardstick, embedding, ranking(logits.view())[0])),
+            fit: self.fit(embedding, best, ranking(logits.view())[0]),
             logits,
         }
+    }
+
+    /// How well one label fits, whether or not it is the best.
+    pub fn fit_of(&self, label: usize, embedding: ArrayView1<'_, f32>) -> Option<Fit> {
+        self.fit(
+            embedding,
+            self.first_layer.row(label).dot(&embedding),
+            label,
+        )
     }
 
     /// The logits of [`Self::score`] alone, which spares comparing with all everyday things.
@@ -81,17 +89,29 @@ impl Scorer<'_> {
     }
 
     /// From logits with no neutral view or handicap, so that its thresholds hold for every list of labels.
-    fn fit(&self, yardstick: &Yardstick, embedding: ArrayView1<'_, f32>, winner: usize) -> Fit {
-        let best = max(self.first_layer.dot(&embedding).view()) * self.logit_scale;
+    fn fit(&self, embedding: ArrayView1<'_, f32>, cosine: f32, winner: usize) -> Option<Fit> {
+        let (yardstick, best) = (self.yardstick?, cosine * self.logit_scale);
         let everyday = yardstick.things.dot(&embedding) * self.logit_scale;
         let seen = softmax(everyday.view());
         let likeness = yardstick.things.dot(&self.first_layer.row(winner));
         let mean = |values: &Array1<f32>| values.sum() / values.len() as f32;
-        Fit {
+        Some(Fit {
             over_usual: (best - mean(&everyday)) * self.fit_scale,
             behind_best: max(everyday.view()) - best,
             everyday_entropy: entropy(seen.view()),
             kinship: (seen.dot(&likeness) - mean(&likeness)) / likeness.std(0.0),
+        })
+    }
+}
+
+impl Fit {
+    /// With a later look's, which gets the share `weight`.
+    pub fn joined(self, later: Self, weight: f32) -> Self {
+        let mix = |earlier: f32, later: f32| earlier * (1.0 - weight) + later * weight;
+        Self {
+            over_usual: mix(self.over_usual, later.over_usual),
+            kinship: mix(self.kinship, later.kinship),
+            ..later
         }
     }
 }

@@ -2,15 +2,20 @@
 //!
 //! Only some labels have examples, and the others get nothing. So a label gains only where a shape is
 //! really like one of its examples, and loses only beside a label whose examples are liker.
+//!
+//! The numbers here are in the default model's likeness. [`distance_scale`] converts another model's.
+
+use std::{collections::HashMap, sync::LazyLock};
 
 use ndarray::ArrayView2;
+use shapeclip_models::{DEFAULT_MODEL, Tuning};
 
 /// Shapes of two kinds that the words confuse are seldom liker than this.
 const ALIKE: f32 = 0.84;
 /// Logits for each unit of likeness above that.
 const GAIN: f32 = 24.0;
 /// Above this a shape is a variant of its example,
-const TWIN: f32 = 0.93;
+pub(crate) const TWIN: f32 = 0.93;
 /// and follows it even against sure words.
 const TWIN_GAIN: f32 = 170.0;
 /// A label may trail the likest by this much for nothing, or by more if it has few examples,
@@ -38,14 +43,26 @@ pub(crate) struct Evidence {
     pub examples: usize,
 }
 
+/// The factor that turns a model's distances (1 less a likeness) into the default model's. There is
+/// none for a model whose likenesses have not been measured.
+pub(crate) fn distance_scale(model_id: &str) -> Option<f32> {
+    static SCALES: LazyLock<HashMap<String, f32>> = LazyLock::new(|| {
+        let distance = |tuning: &Tuning| Some(1.0 - tuning.thresholds?.chance_likeness?);
+        let scale = |tuning| Some(distance(Tuning::named(DEFAULT_MODEL)?)? / distance(tuning)?);
+        let tuned = Tuning::all().iter();
+        HashMap::from_iter(tuned.filter_map(|tuning| Some((tuning.model_id(), scale(tuning)?))))
+    });
+    SCALES.get(model_id).copied()
+}
+
 /// From the cosines of a shape's views, one a row, to an example's: the mean of each row's best. Views
 /// of every pose that was tried count, so that a shape which was stood up wrongly still finds its like.
-pub(crate) fn likeness(cosines: ArrayView2<'_, f32>) -> f32 {
+pub(crate) fn likeness(cosines: ArrayView2<'_, f32>, distance_scale: f32) -> f32 {
     let best = cosines
         .rows()
         .into_iter()
         .map(|row| row.fold(0f32, |best, &cosine| best.max(cosine)));
-    best.sum::<f32>() / cosines.nrows() as f32
+    1.0 - (1.0 - best.sum::<f32>() / cosines.nrows() as f32) * distance_scale
 }
 
 impl Evidence {
