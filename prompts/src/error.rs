@@ -129,6 +129,13 @@ impl Error {
         }
     }
 
+    pub(crate) fn not_utf8() -> Self {
+        Self::bad_file(
+            "the label file is in a legacy code page, which cannot be read reliably; save it as \
+             UTF-8 (in Excel, \"CSV UTF-8\")",
+        )
+    }
+
     pub(crate) fn at(self, line: impl Into<Option<usize>>) -> Self {
         match line.into() {
             Some(line) => Self::AtLine {

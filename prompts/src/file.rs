@@ -4,23 +4,27 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
 use crate::look_up::Known;
 use crate::{Error, LabelSet, plain_list, toml_file};
 
 const MAX_FILE_MIB: u64 = 16;
 
 pub(crate) fn open(path: &Path, known: Known) -> Result<LabelSet, Error> {
-    let text = read_text(path)?;
+    let (text, encoding) = read_text(path)?;
     let set = if is_toml(&text) {
         toml_file::parse(&text).and_then(|contents| contents.into_set(known))
     } else {
         plain_list::read(&text).and_then(|drafts| LabelSet::from_drafts(drafts, known))
     };
-    set.map_err(|error| error.in_file(path))
+    set.and_then(|set| set.with_file_encoding(encoding))
+        .map_err(|error| error.in_file(path))
 }
 
-/// The file's text with `\n` line ends, from UTF-8, UTF-16 with a mark, or Windows-1252.
-pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+/// The file's text with `\n` line ends, and its encoding: UTF-8, UTF-16 or Windows-1252.
+pub(crate) fn read_text(path: &Path) -> Result<(String, &'static Encoding), Error> {
     let max_bytes = MAX_FILE_MIB << 20;
     let mut bytes = Vec::new();
     File::open(path)
@@ -35,22 +39,26 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
             format!("this is over {MAX_FILE_MIB} MiB, too large for a label file; check the path");
         return Err(Error::bad_file(problem).in_file(path));
     }
-    // Users keep label files that Excel saved as Windows-1252, and UTF-8 alone would refuse them.
-    let encoding = match str::from_utf8(&bytes) {
-        Ok(_) => encoding_rs::UTF_8,
-        Err(_) => encoding_rs::WINDOWS_1252,
-    };
-    // A byte order mark overrides the guess.
-    let (text, _, malformed) = encoding.decode(&bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    // The hint is a Western top-level domain. Without it, a short list such as "vélo" or "10 µF" is
+    // often taken for another code page. A byte order mark overrides the guess.
+    let guess = detector.guess(Some(b"us"), Utf8Detection::Allow);
+    let (text, encoding, malformed) = guess.decode(&bytes);
     if malformed || text.contains('\0') {
         let problem = "this is not a text file; save the labels as UTF-8 text or CSV, one a line";
         return Err(Error::bad_file(problem).in_file(path));
     }
-    let text = text.trim_end_matches('\u{1a}');
-    Ok(text
+    // A few words are too little to tell the other code pages apart, so none of them is trusted.
+    if encoding != WINDOWS_1252 && encoding.output_encoding() != UTF_8 {
+        return Err(Error::not_utf8().in_file(path));
+    }
+    let text = text
+        .trim_end_matches('\u{1a}')
         .replace("\r\r\n", "\n")
         .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+        .replace('\r', "\n");
+    Ok((text, encoding))
 }
 
 /// Whether some line is a table header or sets one of our keys.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use encoding_rs::{Encoding, WINDOWS_1252};
+
 use crate::look_up::{self, Draft, Known};
 use crate::{Error, Label, builtin, file, language, template, toml_file, words};
 
@@ -13,6 +15,8 @@ pub struct LabelSet {
     labels: Vec<Label>,
     templates: Vec<String>,
     language: Option<String>,
+    /// Whether the labels come from a file that was decoded as Windows-1252.
+    is_from_windows_1252: bool,
     /// The labels that answer to each key: one, unless the word is ambiguous.
     positions: HashMap<String, Vec<usize>>,
 }
@@ -75,6 +79,9 @@ impl LabelSet {
 
     /// Says which language the labels are in, by a code such as `de` or `zh-Hans`. Labels that are
     /// not English give back what they borrowed, since the German `Boot` is no footwear.
+    ///
+    /// Fails if the labels come from a file that was not Unicode, and Windows-1252 is not this
+    /// language's code page: they would be garbled.
     pub fn with_language(self, code: &str) -> Result<Self, Error> {
         let Some(language) = language::other_than_english(code)? else {
             return Ok(Self {
@@ -85,11 +92,13 @@ impl LabelSet {
         let as_written =
             |mut label: Label| label.before_lookup.take().map_or(label, |label| *label);
         let drafts = self.labels.into_iter().map(as_written).map(Draft::complete);
-        Ok(Self {
+        let set = Self {
             templates: self.templates,
             language: Some(language),
+            is_from_windows_1252: self.is_from_windows_1252,
             ..Self::from_drafts(drafts.collect(), builtin::KNOWN)?
-        })
+        };
+        set.unless_garbled()
     }
 
     /// Adds more words, which are looked up. One that is a label already no longer counts as rare.
@@ -250,8 +259,24 @@ impl LabelSet {
         Ok(Self {
             templates: self.templates,
             language: self.language,
+            is_from_windows_1252: self.is_from_windows_1252,
             ..Self::from_drafts(drafts, known)?
         })
+    }
+
+    /// Records the encoding of the file that the labels were read from.
+    pub(crate) fn with_file_encoding(mut self, encoding: &'static Encoding) -> Result<Self, Error> {
+        self.is_from_windows_1252 = encoding == WINDOWS_1252;
+        self.unless_garbled()
+    }
+
+    /// A Polish or a very short Japanese file passes for Windows-1252, and only its language shows
+    /// the mistake.
+    fn unless_garbled(self) -> Result<Self, Error> {
+        if self.is_from_windows_1252 && self.language().is_some_and(language::has_other_code_page) {
+            return Err(Error::not_utf8());
+        }
+        Ok(self)
     }
 
     /// The one way in: checks that the labels are distinct, and completes them from known ones.
@@ -293,6 +318,7 @@ impl LabelSet {
             labels,
             templates: builtin::templates(),
             language: None,
+            is_from_windows_1252: false,
             positions,
         })
     }

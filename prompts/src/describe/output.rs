@@ -87,7 +87,7 @@ fn name_key(table: &Table) -> String {
 
 fn edit(path: &Path, change: impl FnOnce(&mut ArrayOfTables)) -> Result<LabelSet, Error> {
     let refuse = |problem: &str| Error::bad_file(problem).in_file(path);
-    let text = file::read_text(path)?;
+    let (text, _) = file::read_text(path)?;
     if !file::is_toml(&text) {
         return Err(refuse(
             "this is not a TOML label file, so it is left as it is; name another file to write",

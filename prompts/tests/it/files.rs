@@ -1,17 +1,10 @@
 //! Label files, as people and programs save them.
 
-use shapeclip_prompts::{Error, LabelSet};
+use shapeclip_prompts::LabelSet;
 
-use crate::{assert_none, differs, names_of};
+use crate::{assert_none, differs, names_of, open, outcome};
 
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version1.toml");
-
-fn open(bytes: impl AsRef<[u8]>) -> Result<LabelSet, Error> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("labels");
-    std::fs::write(&path, bytes).unwrap();
-    LabelSet::open(path)
-}
 
 #[test]
 fn a_version_1_file_opens_for_good() {
@@ -72,11 +65,9 @@ fn plain_lists_are_read_however_they_were_saved() {
     files.push(b"chair\ncaf\xe9 table\n#10 screw\n".to_vec());
     files.push(texts[1].encode_utf16().flat_map(u16::to_le_bytes).collect());
     assert_none(files.iter().filter_map(|bytes| {
-        let found =
-            open(bytes).map_or_else(|error| error.to_string(), |set| names_of(&set).join("|"));
         differs(
             String::from_utf8_lossy(bytes),
-            found,
+            outcome(open(bytes)),
             "chair|café table|#10 screw",
         )
     }));

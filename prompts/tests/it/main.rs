@@ -3,11 +3,25 @@
 mod builtin;
 #[cfg(feature = "describe")]
 mod describe;
+mod encodings;
 mod files;
 mod meanings;
 mod names;
 
-use shapeclip_prompts::LabelSet;
+use shapeclip_prompts::{Error, LabelSet};
+
+/// Opens a label file that holds these bytes.
+fn open(bytes: impl AsRef<[u8]>) -> Result<LabelSet, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("labels");
+    std::fs::write(&path, bytes).unwrap();
+    LabelSet::open(path)
+}
+
+/// The labels joined by `|`, or the error's message.
+fn outcome(result: Result<LabelSet, Error>) -> String {
+    result.map_or_else(|error| error.to_string(), |set| names_of(&set).join("|"))
+}
 
 fn names_of(set: &LabelSet) -> Vec<&str> {
     set.labels().iter().map(|label| label.name()).collect()
