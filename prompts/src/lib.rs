@@ -23,6 +23,7 @@ mod language;
 mod look_up;
 mod plain_list;
 mod rarity;
+mod separators;
 mod set;
 mod template;
 mod toml_file;

@@ -2,6 +2,7 @@
 
 use crate::file::Lines;
 use crate::look_up::Draft;
+use crate::separators::{self, without_quotes};
 use crate::{Error, words};
 
 /// Column headings that mark the labels, the most telling first.
@@ -51,21 +52,31 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
             "this looks like JSON or markup; write one label a line, or a TOML label file",
         ));
     }
-    let mut rows = rows_split_at(&text, b',')?;
-    for delimiter in [b';', b'\t'] {
-        let other = rows_split_at(&text, delimiter)?;
+    let (mut rows, mut delimiter) = (rows_split_at(&text, b',')?, b',');
+    for other_delimiter in [b';', b'\t'] {
+        let other = rows_split_at(&text, other_delimiter)?;
         let split_count = |rows: &[Row]| rows.iter().filter(|row| row.cells.len() > 1).count();
         if split_count(&other) >= split_count(&rows).max(1) {
-            rows = other;
+            (rows, delimiter) = (other, other_delimiter);
         }
     }
     // "Furniture:" introduces labels.
-    rows.retain(|row| row.is_wide() || !row.filled().all(|cell| cell.ends_with(':')));
+    rows.retain(|row| row.is_wide() || !row.filled().all(|cell| cell.ends_with([':', '：'])));
+    if let Some((header_index, column)) = header(&rows) {
+        return labels_below(&rows[header_index..], column);
+    }
 
-    let names: Vec<_> = match (header(&rows), &rows[..]) {
-        (Some((header_index, column)), _) => return labels_below(&rows[header_index..], column),
-        (None, [only]) => only.filled().map(|cell| (only.line, cell)).collect(),
-        (None, _) => rows.iter().map(only_label).collect::<Result<_, _>>()?,
+    // Without a header the list may have been typed, with separators and quotes that CSV ignores.
+    let lines = Vec::from_iter(text.split('\n'));
+    for row in &mut rows {
+        if !row.filled().any(|cell| cell.contains('\n')) {
+            row.cells = separators::split(lines[row.line - 1], &[delimiter.into()]);
+        }
+    }
+    rows.retain(|row| row.filled().next().is_some());
+    let names: Vec<_> = match &rows[..] {
+        [only] => only.filled().map(|cell| (only.line, cell)).collect(),
+        _ => rows.iter().map(only_label).collect::<Result<_, _>>()?,
     };
     names.into_iter().map(draft).collect()
 }
@@ -189,17 +200,6 @@ fn only_label(row: &Row) -> Result<(usize, &str), Error> {
         )
         .at(row.line)),
     }
-}
-
-/// Removes the quotes that CSV leaves: curly or single ones, and those after a space.
-fn without_quotes(cell: &str) -> &str {
-    let cell = words::trimmed(cell);
-    let inside = |(open, close): (char, char)| cell.strip_prefix(open)?.strip_suffix(close);
-    let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
-    quotes
-        .into_iter()
-        .find_map(inside)
-        .map_or(cell, words::trimmed)
 }
 
 /// Removes a leading "- ", "* ", "• ", "1. " or "1) ".

@@ -6,7 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, WINDOWS_1252};
 
 use crate::look_up::{self, Draft, Known};
-use crate::{Error, Label, builtin, file, language, template, toml_file, words};
+use crate::{Error, Label, builtin, file, language, separators, template, toml_file, words};
 
 /// The labels to choose from, with the texts of both prompt layers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,17 @@ impl LabelSet {
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
         Self::named(names, builtin::KNOWN.only_on_request())
+    }
+
+    /// Splits a typed list into names, at commas and semicolons, including those of Chinese,
+    /// Japanese and Arabic. A name in quotes is kept whole.
+    ///
+    /// ```
+    /// let names = shapeclip_prompts::LabelSet::split_names("nut; \"bolt, hex\"、gear");
+    /// assert_eq!(names, ["nut", "bolt, hex", "gear"]);
+    /// ```
+    pub fn split_names(list: &str) -> Vec<String> {
+        separators::split(list, &[',', ';'])
     }
 
     /// One of the sets in [`Self::builtin_names`].

@@ -46,7 +46,7 @@ function showFailure(error) {
 /** @param {import("./companions.js").Group} group */
 function formFor(group) {
   const [form, labels] = [formOf(group), ownLabels()];
-  if (labels.length) form.append("labels", JSON.stringify(labels));
+  if (labels.length) form.append("labels", labels.join(","));
   else form.append("label_set", labelSet.value);
   form.append("up", find("#up", HTMLSelectElement).value);
   form.append("top", String(SHOWN_SCORES));

@@ -49,7 +49,7 @@ impl ShapeParams {
 #[derive(Default, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct LabelParams {
-    /// Any words, separated by commas, or as a JSON array where one holds a comma. May be repeated.
+    /// Any words, separated by commas or semicolons, or as a JSON array. May be repeated.
     pub labels: Option<Vec<String>>,
     /// A set that `/v1/label-sets` lists, in place of `labels`. The default is `general`.
     pub label_set: Option<String>,
@@ -65,9 +65,8 @@ pub(crate) struct LabelParams {
 
 impl LabelParams {
     pub fn take(fields: &mut Fields) -> Result<Self, ApiError> {
-        let split = |list: &String| {
-            serde_json::from_str(list)
-                .unwrap_or_else(|_| list.split(',').map(str::to_owned).collect::<Vec<_>>())
+        let split = |list: &String| -> Vec<String> {
+            serde_json::from_str(list).unwrap_or_else(|_| LabelSet::split_names(list))
         };
         let some = |values: Vec<String>| (!values.is_empty()).then_some(values);
         let words = |lists: Vec<String>| lists.iter().flat_map(split).collect();

@@ -18,19 +18,14 @@ pub fn prepare(classifier: &Classifier, labels: &LabelSet) -> Result<PreparedLab
 #[derive(clap::Args)]
 #[command(next_help_heading = "Labels")]
 pub struct LabelArgs {
-    /// Any words, separated by commas
-    #[arg(
-        long,
-        value_name = "A,B,C",
-        value_delimiter = ',',
-        conflicts_with = "label_set"
-    )]
+    /// Any words, separated by commas or semicolons
+    #[arg(long, value_name = "A,B,C", conflicts_with = "label_set")]
     labels: Vec<String>,
     /// A built-in set (see `shapeclip labels list`), or a label file
     #[arg(long, value_name = "NAME|FILE")]
     label_set: Option<PathBuf>,
     /// More words, beside those of the set
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B")]
     add_labels: Vec<String>,
     /// The labels' language, such as de or ja; a model that reads it is fetched
     #[arg(long, value_name = "CODE")]
@@ -45,9 +40,9 @@ pub struct LabelArgs {
 
 impl LabelArgs {
     pub fn fill(&self, request: &mut Request) {
-        request.labels = (!self.labels.is_empty()).then(|| self.labels.clone());
+        request.labels = (!self.labels.is_empty()).then(|| split(&self.labels));
         request.label_set = self.label_set.clone().map(LabelSource::NameOrFile);
-        request.add_labels.clone_from(&self.add_labels);
+        request.add_labels = split(&self.add_labels);
         request.language.clone_from(&self.language);
         request.templates.clone_from(&self.template);
         request.lookup = Some(!self.no_lookup);
@@ -72,6 +67,10 @@ impl LabelArgs {
     pub fn spare(&self, guard: &OutputGuard) -> Result<()> {
         Ok(guard.spare(&self.label_set, "the label file")?)
     }
+}
+
+fn split(lists: &[String]) -> Vec<String> {
+    Vec::from_iter(lists.iter().flat_map(|list| LabelSet::split_names(list)))
 }
 
 pub fn open_label_set(name: &Path) -> Result<LabelSet> {

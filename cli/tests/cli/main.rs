@@ -10,6 +10,7 @@ mod error_codes;
 mod eval;
 mod graphics;
 mod keeping;
+mod label_lists;
 #[cfg(unix)]
 mod looks;
 #[cfg(unix)]

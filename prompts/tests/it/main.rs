@@ -5,6 +5,7 @@ mod builtin;
 mod describe;
 mod encodings;
 mod files;
+mod lists;
 mod meanings;
 mod names;
 

@@ -59,9 +59,9 @@ fn classify_takes_its_options_from_a_form_or_the_query() {
         (&json!("mug"), &json!("a b.obj"), None)
     );
     let parts: [(&str, &[u8]); 4] = [
-        ("labels", b"chair,mug"),
+        ("labels", b"chair;mug"),
         ("file=a b.obj", &mug),
-        ("labels", b"guitar,airplane"),
+        ("labels", "guitar、airplane".as_bytes()),
         ("up", b"y"),
     ];
     assert_eq!(
