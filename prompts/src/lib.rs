@@ -27,6 +27,7 @@ mod separators;
 mod set;
 mod template;
 mod toml_file;
+mod totals;
 mod words;
 
 #[cfg(feature = "describe")]

@@ -3,6 +3,7 @@
 use crate::file::Lines;
 use crate::look_up::Draft;
 use crate::separators::{self, without_quotes};
+use crate::totals::is_totals_row;
 use crate::{Error, words};
 
 /// Column headings that mark the labels, the most telling first.
@@ -62,7 +63,12 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
     }
     // "Furniture:" introduces labels.
     rows.retain(|row| row.is_wide() || !row.filled().all(|cell| cell.ends_with([':', '：'])));
+    // A lone "total" in a plain list is a label; it takes amounts or a header to make it a sum.
+    if rows.len() > 1 {
+        rows.retain(|row| !(row.is_wide() && is_totals_row(row.filled())));
+    }
     if let Some((header_index, column)) = header(&rows) {
+        rows.pop_if(|last| is_totals_row(last.filled()));
         return labels_below(&rows[header_index..], column);
     }
 

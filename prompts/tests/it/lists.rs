@@ -57,3 +57,32 @@ fn quotes_and_cells_keep_a_separator_inside_a_label() {
         ("version = 1\n[[label]]\nname = \"a、b;c\"", "a、b;c"),
     ]);
 }
+
+#[test]
+fn a_totals_row_is_no_label() {
+    let sheets = [
+        "label,count\nchair,3\ndesk,4\nTotal,7\n",
+        "label,count\nchair,3\nSubtotal,3\ndesk,4\n\nGRAND TOTAL:,\"1,007.50\"\n",
+        "id,label,count\n1,chair,3\n2,desk,4\nTotal,,7\n",
+        "id,label,count\n1,chair,3\n2,desk,4\n,Sum,=SUM(C2:C3)\n",
+        "name;kg\nchair;3\ndesk;4\nGesamtergebnis;7,5 kg\n",
+        "label,category\nchair,seats\ndesk,tables\nTotal,\n",
+        "label\nchair\ndesk\nTotal\n",
+        "chair,3\ndesk,4\nTotal,7\n",
+        "chair\t3\ndesk\t4\n合計\t7\n",
+        "chair;3\ndesk;4\nИтого;7\n",
+    ];
+    assert_read_as(&sheets.map(|sheet| (sheet, "chair|desk")));
+}
+
+#[test]
+fn a_label_that_reads_like_a_total_is_kept() {
+    assert_read_as(&[
+        ("chair\ntotal\n", "chair|total"),
+        ("total, 747", "total|747"),
+        ("0,chair\n1,total\n", "chair|total"),
+        ("label\nsum\nchair\n", "sum|chair"),
+        ("label,category\nchair,seats\nsum,symbols\n", "chair|sum"),
+        ("label,n\nchair,3\ntotal station,1\n", "chair|total station"),
+    ]);
+}
