@@ -23,6 +23,8 @@ const HEADINGS: [&str; 13] = [
     "classnames",
 ];
 
+const MAX_TITLE_ROWS: usize = 3;
+
 struct Row {
     line: usize,
     cells: Vec<String>,
@@ -80,6 +82,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
         }
     }
     rows.retain(|row| row.filled().next().is_some());
+    check_no_title(&rows)?;
     let names: Vec<_> = match &rows[..] {
         [only] => only.filled().map(|cell| (only.line, cell)).collect(),
         _ => rows.iter().map(only_label).collect::<Result<_, _>>()?,
@@ -157,7 +160,6 @@ fn rows_split_at(text: &str, delimiter: u8) -> Result<Vec<Row>, Error> {
 
 /// The header's row and the labels' column. Rows above a header are a title.
 fn header(rows: &[Row]) -> Option<(usize, usize)> {
-    const MAX_TITLE_ROWS: usize = 3;
     rows.iter()
         .take(MAX_TITLE_ROWS + 1)
         .enumerate()
@@ -171,6 +173,18 @@ fn header(rows: &[Row]) -> Option<(usize, usize)> {
                 row.follows_gap || (row.is_wide() && !rows[..index].iter().any(Row::is_wide));
             stands_out.then_some((index, column))
         })
+}
+
+/// Without a header, lone cells that stand apart above a table could be a title or labels.
+fn check_no_title(rows: &[Row]) -> Result<(), Error> {
+    let (above, table) = rows.split_at(rows.iter().take_while(|row| !row.is_wide()).count());
+    let is_table = table.len() > 1 && table[0].follows_gap && table.iter().all(Row::is_wide);
+    if is_table && (1..=MAX_TITLE_ROWS).contains(&above.len()) {
+        let problem = "this may be a title or a label; start a title with #, or head the labels' \
+                       column \"label\"";
+        return Err(Error::bad_file(problem).at(above[0].line));
+    }
+    Ok(())
 }
 
 fn column_below(table: &[Row], column: usize) -> Result<Vec<(usize, &str)>, Error> {

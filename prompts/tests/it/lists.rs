@@ -86,3 +86,10 @@ fn a_label_that_reads_like_a_total_is_kept() {
         ("label,n\nchair,3\ntotal station,1\n", "chair|total station"),
     ]);
 }
+
+#[test]
+fn a_title_above_a_table_without_a_header_is_refused() {
+    let message = outcome(open("Stock report,\n,\nchair,3\ndesk,4\n"));
+    assert!(message.contains("line 1: this may be a title"), "{message}");
+    assert_read_as(&[("# Stock report,\n,\nchair,3\ndesk,4\n", "chair|desk")]);
+}
