@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Archive, check_wrappers, is_zip};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::formats::{Sample, detect, foreign, is_named_as_mesh, is_twin_ending, threemf};
+use crate::formats::{self, EXTENSIONS, Sample, detect, foreign, is_named_as_mesh, threemf};
 
 pub(super) const HEAD_BYTES: u64 = 16 << 10;
 
@@ -43,18 +43,34 @@ fn is_litter(name: &str) -> bool {
             .any(|part| part == "__MACOSX" || part.starts_with("._"))
 }
 
-/// Downloads often hold `gear.step` or `gear.xyz` beside `gear.stl`, and it is one thing.
+/// Downloads often hold one thing in two formats: `gear.step` beside `gear.stl`, or `STEP/gear.step`
+/// and `STL/gear.stl`. In folders that differ in any other way, a shared name such as `model` proves
+/// nothing, so both members stay.
 fn drop_twins(meshes: &mut Vec<String>) {
-    let split = |name: &String| {
-        let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
-        let (stem, ending) = file.rsplit_once('.').unwrap_or((&file, ""));
-        (stem.to_owned(), is_twin_ending(ending))
-    };
-    let others: HashSet<_> = meshes.iter().map(split).filter(|name| !name.1).collect();
-    meshes.retain(|name| match split(name) {
-        (stem, true) => !others.contains(&(stem, false)),
-        _ => true,
-    });
+    let is_twin = |name: &str| formats::is_twin_ending(&stem_and_ending(name).1);
+    let originals = meshes.iter().filter(|name| !is_twin(name));
+    let originals: HashSet<_> = originals.flat_map(|name| identities(name)).collect();
+    meshes.retain(|name| !is_twin(name) || !identities(name).iter().any(|i| originals.contains(i)));
+}
+
+/// In lower case, without the folders.
+fn stem_and_ending(name: &str) -> (String, String) {
+    let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+    let (stem, ending) = file.rsplit_once('.').unwrap_or((&file, ""));
+    (stem.to_owned(), ending.to_owned())
+}
+
+/// A member's folders and stem: once in full, and once without the folders that only sort by format.
+fn identities(name: &str) -> [(Vec<String>, String); 2] {
+    const GENERIC_WORDS: [&str; 5] = ["cad", "collada", "file", "files", "source"];
+    let stem = stem_and_ending(name).0;
+    let folders = Vec::from_iter(name.rsplit('/').skip(1).map(str::to_lowercase));
+    // A folder called `off` more likely holds a state of the thing than files of that format.
+    let names_format =
+        |word: &str| GENERIC_WORDS.contains(&word) || word != "off" && EXTENSIONS.contains(&word);
+    let is_telling = |folder: &&String| !folder.split([' ', '_', '-']).all(names_format);
+    let telling = folders.iter().filter(is_telling).cloned().collect();
+    [(telling, stem.clone()), (folders, stem)]
 }
 
 pub(super) fn list(archive: &mut Archive, wrappers: usize, cx: &mut Context) -> Result<Listing> {

@@ -172,3 +172,31 @@ fn a_companion_is_found_whatever_the_code_page_of_its_name() {
         )
     }));
 }
+
+#[test]
+fn a_shared_base_name_makes_one_shape_only_in_one_place() {
+    // A mesh, a member in a second format, and whether both are listed.
+    let cases = [
+        ("gear.stl", "gear.step", false),
+        ("pack/Gear.stl", "pack/gear.STP", false),
+        ("STL/gear.stl", "STL/gear.step", false),
+        ("pack/STL/gear.stl", "pack/STEP/gear.stp", false),
+        ("STL files/big/gear.stl", "CAD_files/big/gear.step", false),
+        ("gear.obj", "source/gear.dae", false),
+        ("lamp/model.obj", "chair/model.usdz", true),
+        ("model.obj", "chair/model.usdz", true),
+        ("lamp/STL/part.stl", "chair/STEP/part.step", true),
+        ("STL/lamp/part.stl", "STEP/chair/part.step", true),
+        ("step 1/part.stl", "step 2/part.step", true),
+        ("椅子/model.obj", "桌子/model.dae", true),
+        ("switch.obj", "off/switch.usdz", true),
+    ];
+    report(cases.map(|(mesh, second, are_two)| {
+        let bytes = zip(&[(mesh, ""), (second, "")]);
+        let mut expected = vec![mesh.to_owned()];
+        expected.extend(are_two.then(|| second.to_owned()));
+        expected.sort();
+        let listed = ReadOptions::default().members_in(&bytes).unwrap();
+        (format!("{mesh} {second}"), equal(listed, expected))
+    }));
+}
