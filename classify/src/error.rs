@@ -97,11 +97,11 @@ impl Error {
 
     /// Whether the fault lies with one mesh, so that a run over many can go on to the next.
     pub fn concerns_one_mesh(&self) -> bool {
-        use shapeclip_render::Error::{Blank, Device};
+        use shapeclip_render::Error::{Blank, Device, Mesh};
         // A device's failure gets this far only if new devices opened, and failed on this mesh too.
         matches!(
             self,
-            Self::Mesh(_) | Self::Render(Blank | Device(_)) | Self::DeadlinePassed
+            Self::Mesh(_) | Self::Render(Blank | Device(_) | Mesh(_)) | Self::DeadlinePassed
         )
     }
 }

@@ -176,16 +176,21 @@ impl ReadOptions {
     /// The meshes in a zip, sorted by name. Empty for a zip of none, and for any other file, 3MF too.
     pub fn members(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
         let path = path.as_ref();
-        guarded(|| source::members_of(path, &mut Context::new(self))).map_err(|e| e.in_file(path))
+        guarded("a decoder", || {
+            source::members_of(path, &mut Context::new(self))
+        })
+        .map_err(|e| e.in_file(path))
     }
 
     /// Like [`Self::members`], for a file's bytes.
     pub fn members_in(&self, bytes: &[u8]) -> Result<Vec<String>, Error> {
-        guarded(|| source::members_in(bytes, &mut Context::new(self)))
+        guarded("a decoder", || {
+            source::members_in(bytes, &mut Context::new(self))
+        })
     }
 
     fn read_input<'a>(&self, input: Input<'a>, cx: &mut Context<'a>) -> Result<Mesh> {
-        guarded(|| {
+        guarded("a decoder", || {
             let draft = source::read(input, self.member.as_deref(), 0, cx)?;
             cx.check_stop()?;
             geometry::check(draft, self, cx)
@@ -193,11 +198,10 @@ impl ReadOptions {
     }
 }
 
-/// A panic in a decoder is a bug, but it must cost one file and not a whole collection.
-fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
-        Err(Error::malformed(
-            "a decoder crashed on it, which is worth reporting",
-        ))
+/// A panic is a bug, but it must cost one file and not a whole collection.
+pub(crate) fn guarded<T>(step: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let detail = format!("{step} crashed on it, which is worth reporting");
+        Err(Error::malformed(detail))
     })
 }

@@ -35,6 +35,18 @@ pub enum Error {
         /// The names of the adapters that there are.
         found: Vec<String>,
     },
+    /// No surface could be made around a cloud.
+    #[error(transparent)]
+    Mesh(shapeclip_mesh::Error),
+}
+
+impl From<shapeclip_mesh::Error> for Error {
+    fn from(error: shapeclip_mesh::Error) -> Self {
+        match error.code() {
+            "stopped" => Self::Stopped,
+            _ => Self::Mesh(error),
+        }
+    }
 }
 
 #[derive(strum::IntoStaticStr, strum::VariantNames)]
@@ -55,6 +67,7 @@ impl Error {
     /// A stable name for the cause.
     pub fn code(&self) -> &'static str {
         let code = match self {
+            Self::Mesh(error) => return error.code(),
             Self::NoAdapter { .. } | Self::NoSuchAdapter { .. } => Code::NoGraphicsDriver,
             Self::Device(_) => Code::GraphicsDeviceFailed,
             Self::Blank => Code::BlankPicture,

@@ -44,7 +44,8 @@ pub struct Scene<'mesh> {
 }
 
 impl Renderer {
-    /// Uploads a mesh for square pictures of `size_px`. `should_stop` is asked between chunks.
+    /// Uploads a mesh for square pictures of `size_px`. `should_stop` is asked between chunks, and
+    /// while a cloud is surfaced.
     ///
     /// Points are drawn as [`Mesh::solid`], and so are splats in clay.
     pub fn upload<'mesh>(
@@ -65,7 +66,10 @@ impl Renderer {
         let splats = (surface == Surface::AsInFile)
             .then(|| Splats::of(mesh))
             .flatten();
-        let mesh = if splats.is_some() { mesh } else { mesh.solid() };
+        let mesh = match splats {
+            Some(_) => mesh,
+            None => mesh.try_solid(should_stop)?,
+        };
         let painted = surface == Surface::AsInFile && splats.is_none() && chunks::has_colors(mesh);
         self.checked(|| {
             let frame = self.buffer(wgpu::BufferUsages::UNIFORM, &[0; 2 * size_of::<Mat4>()]);

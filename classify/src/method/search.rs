@@ -90,7 +90,11 @@ impl<'a, 'texts, 'mesh> Search<'a, 'texts, 'mesh> {
 
     /// Gives each likely pose one view, until one of them is good enough.
     fn find_up(&mut self) -> Result<Pose, Error> {
-        let poses = likely_poses(self.views.mesh, self.views.options.rotation);
+        let (mesh, options) = (self.views.mesh, &self.views.options);
+        // This makes a cloud's surface under the deadline; `likely_poses` then finds it cached.
+        mesh.try_solid(&|| options.cancel.check().is_err())
+            .map_err(|error| options.cancel.explain(error))?;
+        let poses = likely_poses(mesh, options.rotation);
         let (mut best, mut least_doubt) = (poses[0], f32::INFINITY);
         for (tried, pose) in poses.into_iter().enumerate() {
             let topples = pose.trust == Trust::Toppling;

@@ -12,6 +12,7 @@ pub(crate) use self::check::check;
 use crate::error::Error;
 use crate::formats::Format;
 use crate::geometry::Draft;
+use crate::options::guarded;
 use crate::{Mesh, ReadOptions};
 
 /// What a [`Mesh`] is made of.
@@ -154,12 +155,25 @@ impl Mesh {
 
     /// The solid thing as triangles: a mesh itself, or a closed surface around a cloud's points.
     ///
-    /// That surface is made on the first call, which takes up to a few seconds.
+    /// That surface is made on the first call, which takes up to a few seconds. A program that works
+    /// through many files or has a deadline should call [`Self::try_solid`].
     pub fn solid(&self) -> &Self {
-        match &self.cloud {
-            Some(cloud) => cloud.skin.get_or_init(|| skin::around(self)),
-            None => self,
+        self.try_solid(&|| false)
+            .expect("only a bug can fail a surfacing that is never stopped")
+    }
+
+    /// Like [`Self::solid`], but it asks `should_stop` between the steps of surfacing and then gives
+    /// up with the code `stopped`, and a panic becomes an error. After either, a later call starts anew.
+    pub fn try_solid(&self, should_stop: &dyn Fn() -> bool) -> Result<&Self, Error> {
+        let Some(cloud) = &self.cloud else {
+            return Ok(self);
+        };
+        if let Some(known) = cloud.skin.get() {
+            return Ok(known);
         }
+        // The work is done outside the cell, so that no caller waits past its deadline for another.
+        let made = guarded("surfacing", || skin::around(self, should_stop))?;
+        Ok(cloud.skin.get_or_init(|| made))
     }
 }
 

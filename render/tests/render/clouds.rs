@@ -84,3 +84,15 @@ fn splats_can_be_drawn_in_clay_and_be_stopped() {
     let stopped = scene.unwrap().draw(usual(), Rotation::default(), &|| true);
     assert!(matches!(stopped, Err(Error::Stopped)));
 }
+
+#[test]
+fn surfacing_a_cloud_is_guarded_and_can_be_stopped() {
+    let cloud = example("chair").sample_points(3000, 0).unwrap();
+    let upload = |should_stop: &dyn Fn() -> bool| {
+        let scene = RENDERER.upload(&cloud, Surface::Clay, SIZE_PX, should_stop);
+        scene.map(drop).map_err(|error| error.code())
+    };
+    assert_eq!(upload(&|| panic!("a bug in surfacing")), Err("malformed"));
+    assert_eq!(upload(&|| true), Err("cancelled"));
+    assert_eq!(upload(&|| false), Ok(()));
+}

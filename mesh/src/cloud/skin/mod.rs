@@ -19,6 +19,7 @@ use glam::{Vec3, Vec4};
 use self::field::Field;
 use self::thin::Dots;
 use super::{nearest::Nearest, quantile};
+use crate::error::{Cause, Result};
 use crate::geometry::Extent;
 use crate::mesh::{Mesh, Part};
 
@@ -34,9 +35,16 @@ const HOLE_SPACINGS: f32 = 4.5;
 /// However few the points, wider gaps are part of the shape.
 const WIDEST_HOLE: f32 = 0.5;
 
-pub(super) fn around(cloud: &Mesh) -> Mesh {
+pub(super) fn around(cloud: &Mesh, should_stop: &dyn Fn() -> bool) -> Result<Mesh> {
+    let check_stop = || match should_stop() {
+        true => Err(Cause::Stopped),
+        false => Ok(()),
+    };
+    check_stop()?;
     let mut dots = Dots::of(cloud, FINEST_CELL);
+    check_stop()?;
     noise::settle(&mut dots.points);
+    check_stop()?;
     let frame = frame::along_flat_faces(&dots);
     dots.turn(frame.transpose());
     let given = Nearest::among(&dots.points);
@@ -48,21 +56,21 @@ pub(super) fn around(cloud: &Mesh) -> Mesh {
 
     let mut field = Field::around(&dots.points, cell, hole);
     patches::add(&dots, nearest, spacing, &mut field);
+    check_stop()?;
     field.close_holes();
+    check_stop()?;
     let (mut vertices, quads) = net::of(&field);
+    check_stop()?;
     smooth::flatten(&mut vertices, &quads, cell);
+    check_stop()?;
 
     let colors = (!dots.colors.is_empty()).then(|| paint(&vertices, &dots, &given));
     let lengths = vertices.iter().map(|vertex| vertex.length());
     let radius = lengths.fold(f32::MIN_POSITIVE, f32::max);
     let positions = vertices.iter().map(|&vertex| frame * vertex / radius);
     let halves = |&[a, b, c, d]: &[u32; 4]| [[a, b, c], [a, c, d]];
-    as_mesh(
-        cloud,
-        positions.collect(),
-        quads.iter().flat_map(halves).collect(),
-        colors,
-    )
+    let triangles = quads.iter().flat_map(halves).collect();
+    Ok(as_mesh(cloud, positions.collect(), triangles, colors))
 }
 
 /// The side of the square of surface that falls to one point.

@@ -1,5 +1,6 @@
 //! Sampling a surface, and making a surface of the samples again.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use glam::{DQuat, DVec3, Vec3};
@@ -142,4 +143,25 @@ fn samples_fall_by_area_and_by_the_seed() {
     let print = |seed| mesh.sample_points(8000, seed).unwrap().fingerprint();
     assert!(print(1) == cloud.fingerprint() && print(2) != cloud.fingerprint());
     assert_eq!(cloud.sample_points(100, 0).unwrap().points_in_file(), 100);
+}
+
+#[test]
+fn surfacing_can_be_stopped_at_each_step_and_survives_a_panic() {
+    let new_cloud = || Mesh::from_points(&cube(1024, DQuat::IDENTITY), None, None).unwrap();
+    let cloud = new_cloud();
+    let crashed = cloud.try_solid(&|| panic!("a bug in the middle of surfacing"));
+    assert_eq!(crashed.unwrap_err().code(), "malformed");
+
+    let mut stops = 0;
+    let solid = loop {
+        let asked = Cell::new(0);
+        match cloud.try_solid(&|| asked.replace(asked.get() + 1) == stops) {
+            Ok(solid) => break solid,
+            Err(error) => assert_eq!(error.code(), "stopped"),
+        }
+        stops += 1;
+    };
+    assert!(stops >= 5, "{stops}");
+    assert_eq!(solid.fingerprint(), new_cloud().solid().fingerprint());
+    assert!(std::ptr::eq(cloud.try_solid(&|| true).unwrap(), solid));
 }
