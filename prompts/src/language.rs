@@ -25,7 +25,7 @@ pub(crate) fn other_than_english(code: &str) -> Result<Option<String>, Error> {
 /// Whether Windows saves text of this language in a code page other than Windows-1252.
 pub(crate) fn has_other_code_page(language: &str) -> bool {
     const LANGUAGES: &str = "ar az be bg bs cs el et fa he hr hu ja kk ko ky lt lv mk mn pl ro ru \
-                             sk sl sq sr th tr uk ur uz vi zh";
+                             sk sl sr th tr uk ur uz vi zh";
     LANGUAGES.split(' ').any(|code| code == language)
 }
 
