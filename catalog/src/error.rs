@@ -1,6 +1,6 @@
-use std::path::PathBuf;
+//! Why work on a collection stopped.
 
-use crate::FORMAT_VERSION;
+use std::path::{Path, PathBuf};
 
 /// Why work on a collection stopped.
 #[derive(Debug, thiserror::Error)]
@@ -23,13 +23,15 @@ pub enum Error {
     /// A later release wrote the catalog.
     #[error(
         "catalog {path} has format version {version}, and this shapeclip reads up to version \
-         {FORMAT_VERSION}; it was left as it is. Upgrade shapeclip"
+         {supported}; it was left as it is. Upgrade shapeclip"
     )]
     NewerFormat {
         /// The catalog.
         path: PathBuf,
         /// Its format version.
         version: i32,
+        /// The newest one that this release reads.
+        supported: i32,
     },
     /// The catalog has shapes, but none that this model embedded.
     #[error(
@@ -44,6 +46,16 @@ pub enum Error {
     /// Text that names no shard.
     #[error("{0:?} is not a shard; write K/N, such as 0/4 to 3/4 or 1/4 to 4/4")]
     BadShard(String),
+    /// Text that is no pattern for paths.
+    #[error(
+        "{pattern:?} cannot be excluded: {problem}; write it like \"backup\", \"*_old.stl\" or \"prints/2023\""
+    )]
+    BadPattern {
+        /// The text.
+        pattern: String,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// The classifier failed for a reason that no single mesh explains.
     #[error(transparent)]
     Classify(#[from] shapeclip::Error),
@@ -93,12 +105,24 @@ impl Error {
             Self::NotACatalog(_) => Code::NotACatalog,
             Self::NewerFormat { .. } => Code::CatalogTooNew,
             Self::OtherModel { .. } => Code::OtherModel,
-            Self::BadShard(_) | Self::NotWrittenOver { .. } => Code::BadOption,
+            Self::BadShard(_) | Self::BadPattern { .. } | Self::NotWrittenOver { .. } => {
+                Code::BadOption
+            }
             Self::Classify(error) => return error.code(),
             Self::NoSuchShape => Code::NoSuchShape,
             Self::BadExamples(_) => Code::BadExamples,
             Self::Output(_) => Code::OutputFailed,
         };
         code.into()
+    }
+
+    pub(crate) fn database(
+        path: &Path,
+        cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        Self::Database {
+            path: path.to_owned(),
+            cause: cause.into(),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Collections of meshes: walking, sharding, the SQLite view store, search and export.
+//! Collections of meshes: walking folders, the SQLite catalog, the user's labels, search and export.
 //!
 //! ```
 //! use std::{path::PathBuf, sync::Arc};
@@ -22,74 +22,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod claims;
-mod corrections;
-mod database;
-mod details;
-mod duplicates;
 mod error;
-mod examples;
-mod export;
-mod file_kinds;
-mod files;
-mod forget;
-mod keeper;
-mod lessons;
-mod links;
-mod listing;
-mod measures;
-mod member;
-mod merge;
-mod migrations;
-mod origin;
+mod ingest;
 mod output;
-mod own_labels;
-mod portraits;
-mod prune;
-mod questions;
-mod results;
-mod reteach;
-mod rows;
-mod search;
+mod query;
+mod refusal;
 mod shape_id;
-mod shard;
 mod signature;
 mod source;
-mod stamp;
-mod tag;
-mod views;
+mod store;
+mod teach;
 mod walk;
 
-pub use database::Catalog;
-pub use details::{Details, ShapeFile};
-pub use duplicates::Duplicate;
 pub use error::Error;
-pub use examples::ExampleFiles;
-pub use export::{CsvWriter, write_list};
-pub use links::{Linked, link_into};
-pub use listing::{Filter, Listed, UNSURE_BELOW, Verdict};
-pub use measures::Measures;
-pub use member::entries_named;
-pub use merge::Disagreement;
-pub use migrations::FORMAT_VERSION;
-pub use output::{Output, OutputGuard};
-pub use own_labels::{MAX_OWN_LABEL_CHARS, OwnLabel};
-pub use prune::Unused;
-pub use questions::{Question, QuestionId};
-pub use results::Answer;
-pub use reteach::Change;
-pub use rows::{Refusal, Row, Summary};
-pub use search::{Hit, search_prompt};
+pub use ingest::{ExampleFiles, Row, Summary, Sweep, Swept, Tagger};
+pub use output::{CsvWriter, Linked, Output, OutputGuard, link_into, spreadsheet_text, write_list};
+pub use query::{Answer, Details, Duplicate, Filter, Hit, Listed, ShapeFile, search_prompt};
+pub use refusal::Refusal;
 pub use shape_id::ShapeId;
-pub use shard::Shard;
-pub use source::Source;
-pub use tag::Tagger;
-pub use walk::{Entry, Found, walk};
-
-// Plumbing for the sibling crates.
-#[doc(hidden)]
-pub use {
-    export::spreadsheet_text,
-    file_kinds::{is_clutter, is_mesh_name, is_shape_file},
-    source::{display_path, path_from_bytes},
+pub use source::{Source, display_path, path_from_bytes};
+pub use store::{
+    Catalog, KeptOpen, UNSURE_BELOW, Verdict,
+    labels::OwnLabel,
+    measures::Measures,
+    merge::Disagreement,
+    migrations::FORMAT_VERSION,
+    prune::{Pruning, Unused},
+    questions::{Question, QuestionId},
+    shown::State,
+};
+pub use teach::{Change, Learning, MAX_OWN_LABEL_CHARS};
+pub use walk::{
+    Entry, Found, Selection, Shard,
+    kinds::{is_clutter, is_shape_file},
+    walk, walk_named,
 };

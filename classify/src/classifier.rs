@@ -83,6 +83,12 @@ impl Classifier {
         shapeclip_clip::runtime_info(&*builder.on_progress)?;
         let panel = Panel::open(&builder)?;
         let (model, tower) = (&panel.first.model, &panel.first.tower);
+        let mut warnings = model.warnings().to_vec();
+        if teach::distance_scale(model.id()).is_none() {
+            warnings.push(
+                "this model is not tuned, so examples and corrections teach it nothing".to_owned(),
+            );
+        }
         Ok(Self {
             info: Info {
                 model: model.name().to_owned(),
@@ -101,7 +107,7 @@ impl Classifier {
                     .collect(),
                 threads,
                 adapter: renderer.adapter().clone(),
-                warnings: model.warnings().to_vec(),
+                warnings,
             },
             pool: match builder.device {
                 Device::Cpu => Pool::on_cores(threads),

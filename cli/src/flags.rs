@@ -10,7 +10,7 @@ use crate::commands::classify;
 pub enum Given {
     /// It takes no value.
     Switch(bool),
-    /// Its values, with lists split at their commas.
+    /// Its values, as typed.
     Values(Vec<OsString>),
 }
 

@@ -47,15 +47,17 @@ pub struct ListLine<'a> {
     #[serde(flatten)]
     verdict: &'a Verdict,
     id: String,
+    missing: bool,
 }
 
 impl<'a> ListLine<'a> {
-    /// `file`, the fields of its verdict, and its shape's `id`.
+    /// `file`, the fields of its verdict, its shape's `id`, and `missing`.
     pub fn of(listed: &'a Listed) -> Self {
         Self {
             file: listed.file.to_string(),
             verdict: &listed.verdict,
             id: listed.shape.to_string(),
+            missing: listed.missing,
         }
     }
 }

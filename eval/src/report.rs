@@ -170,7 +170,7 @@ fn rows(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
                 label: text(&answer.label),
                 score: answer.scores.first().map(|best| best.score),
                 unknown: Some(answer.unknown),
-                up: text(answer.up.name()),
+                up: answer.up.name().to_owned(),
                 views: Some(answer.views.len()),
                 overruled: text(
                     answer

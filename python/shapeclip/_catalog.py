@@ -45,12 +45,17 @@ class Catalog:
         category: str | None = None,
         unsure: bool = False,
         source: str | None = None,
+        missing: bool = False,
+        orphans: bool = False,
     ) -> Rows:
         """One dict a file, as `shapeclip list --json` prints it. It loads no model.
 
         With `unsure`, only the files that are unknown or score below 0.8, the most doubtful first.
+        With `missing`, only those that are out of reach, as on a disk that is not mounted. With
+        `orphans`, your labels whose files have gone or changed, in place of the files.
         """
         wanted = {"label": label, "category": category, "unsure": unsure, "source": source}
+        wanted |= {"missing": missing, "orphans": orphans}
         rows: Rows = json.loads(_native.list_catalog(self.path, wanted))
         return rows
 
@@ -78,8 +83,8 @@ class Catalog:
     ) -> int:
         """Gives the shapes in files or folders your own label, or with `None` takes it back.
 
-        From the next call on, a classifier with this catalog learns from them. If one file cannot
-        be read, none is tagged. Returns the number of files.
+        The shapes that look like them learn from them at once. If one file cannot be read, none
+        is tagged. Returns the number of files.
         """
         paths = [files] if isinstance(files, str | os.PathLike) else [*files]
         return _native.tag(self.path, paths, label, dict(options))

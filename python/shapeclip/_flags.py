@@ -7,9 +7,9 @@ from . import _native
 from ._errors import UsageError
 
 _SETTINGS = {"model", "preset", "device", "threads", "second_look", "catalog"}
-_LISTS = {"labels", "add_labels", "template"}
+_LABEL_LISTS = {"labels", "add_labels"}
 _NUMBERS = ("threads", "views", "top", "max_")
-_ONLY_FOR_THE_COMMAND = {"paths", "null", "json", "sheet", "csv", "shard"}
+_ONLY_FOR_THE_COMMAND = {"paths", "null", "json", "sheet", "csv", "shard", "exclude"}
 
 
 def parse_flags(flags: Iterable[str] = ()) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -30,7 +30,9 @@ def parse_flags(flags: Iterable[str] = ()) -> tuple[dict[str, Any], dict[str, An
         if isinstance(given, bool):
             is_negated = name.startswith("no_") and name != "no_examples"
             name, value = (name.removeprefix("no_"), not given) if is_negated else (name, given)
-        elif name in _LISTS:
+        elif name in _LABEL_LISTS:
+            value = [label for words in given for label in _native.split_labels(words)]
+        elif name == "template":
             value = given
         else:
             value = int(given[0]) if name.startswith(_NUMBERS) else given[0]

@@ -9,9 +9,11 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, TypedDict
 
+from . import _native
+
 Path: TypeAlias = str | os.PathLike[str]
 Words: TypeAlias = str | Iterable[str]
-"""One string is split at its commas."""
+"""One string is split at its commas and semicolons."""
 
 
 class ReadOptions(TypedDict, total=False):
@@ -64,7 +66,7 @@ def with_lists(options: Mapping[str, object], labels: Words | None) -> dict[str,
     for name in ("labels", "add_labels", "template"):
         words = listed.get(name)
         if isinstance(words, str):
-            listed[name] = [words] if name == "template" else words.split(",")
+            listed[name] = [words] if name == "template" else _native.split_labels(words)
         elif isinstance(words, Iterable) and not isinstance(words, bytes):
             listed[name] = list(words)
     return listed

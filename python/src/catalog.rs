@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use pyo3::{prelude::*, types::PyDict};
-use shapeclip_catalog::{Catalog, Filter, OwnLabel};
+use shapeclip_catalog::{Catalog, Entry, Filter, OwnLabel};
 use shapeclip_cli::ListLine;
 
 use crate::{failure::Failure, fork, job, keywords::Keywords, shape::Reader};
@@ -16,10 +16,17 @@ pub fn list(py: Python<'_>, catalog: PathBuf, options: &Bound<'_, PyDict>) -> Py
     (filter.label, filter.category) = (given.take("label")?, given.take("category")?);
     filter.source = given.parse("source")?;
     given.set("unsure", &mut filter.unsure)?;
+    given.set("missing", &mut filter.missing)?;
+    let orphans = given.take("orphans")? == Some(true);
     given.finish()?;
     fork::check()?;
     job::run(py, move |_| {
-        let all = Catalog::open_to_read(catalog)?.list()?;
+        let catalog = Catalog::open(catalog)?;
+        let all = if orphans {
+            catalog.orphans()?
+        } else {
+            catalog.list()?
+        };
         let lines = Vec::from_iter(filter.apply(&all).into_iter().map(ListLine::of));
         serde_json::to_string(&lines).map_err(Failure::internal)
     })
@@ -41,14 +48,21 @@ pub fn tag(
     job::run(py, move |cancel| {
         let label = label.as_deref().map(OwnLabel::checked).transpose()?;
         let (catalog, reader) = (Catalog::open(catalog)?, Reader::new(&request, cancel));
-        let mut changes = Vec::new();
+        let (mut changes, mut files, _open) = (Vec::new(), 0, catalog.keep_open());
         for path in &paths {
-            for entry in reader.entries(path)? {
-                changes.push((catalog.shape_of(&entry.source, &reader.options)?, label));
+            for Entry { source, .. } in reader.entries(path)? {
+                let shapes = match label {
+                    Some(_) => vec![catalog.shape_of(&source, &reader.options)?],
+                    None => catalog.shapes_to_clear(&source, &reader.options)?,
+                };
+                changes.extend(shapes.into_iter().map(|shape| (shape, label)));
+                files += 1;
             }
         }
         cancel.check()?;
-        Ok(catalog.set_labels(&changes)?.len())
+        catalog.set_labels(&changes)?;
+        catalog.catch_up()?;
+        Ok(files)
     })
 }
 

@@ -49,6 +49,11 @@ mod _native {
     }
 
     #[pyfunction]
+    fn split_labels(list: &str) -> Vec<String> {
+        shapeclip::LabelSet::split_names(list)
+    }
+
+    #[pyfunction]
     fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
         py.detach(|| shapeclip_cli::run(&arguments))
     }

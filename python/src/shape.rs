@@ -7,7 +7,7 @@ use std::{
 
 use pyo3::prelude::*;
 use shapeclip::{Cancel, Mesh, ReadOptions, Request};
-use shapeclip_catalog::{Entry, Source, display_path, entries_named};
+use shapeclip_catalog::{Entry, Found, Source, display_path, walk_named};
 
 use crate::failure::{Failure, Fault};
 
@@ -91,15 +91,13 @@ impl Reader {
         }
     }
 
+    pub fn walk(&self, path: &Path) -> Found {
+        walk_named(path, self.member.as_deref(), &self.options)
+    }
+
     /// All meshes of a file or folder.
     pub fn entries(&self, path: &Path) -> Result<Vec<Entry>, Failure> {
-        match entries_named(path, self.member.as_deref(), &self.options) {
-            none if none.is_empty() => {
-                let message = format!("{}: no meshes were found there", display_path(path));
-                Err(Failure::new(Fault::Mesh, "not_found", message))
-            }
-            entries => Ok(entries),
-        }
+        at_least_one(path, self.walk(path))
     }
 
     /// The one mesh of a file. A zip of several is left for its reader to refuse.
@@ -140,4 +138,13 @@ impl Reader {
             Input::Unusable(reason) => return Err(Failure::new(Fault::Mesh, "bad_input", reason)),
         })
     }
+}
+
+/// The entries that a walk found under `path`.
+pub fn at_least_one(path: &Path, found: Found) -> Result<Vec<Entry>, Failure> {
+    if found.entries.is_empty() {
+        let message = format!("{}: no meshes were found there", display_path(path));
+        return Err(Failure::new(Fault::Mesh, "not_found", message));
+    }
+    Ok(found.entries)
 }

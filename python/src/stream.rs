@@ -6,7 +6,7 @@ use std::{path::PathBuf, sync::Arc};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
-use shapeclip_catalog::{Entry, display_path};
+use shapeclip_catalog::{Entry, Sweep, display_path};
 use shapeclip_cli::Record;
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     failure::{Failure, Fault},
     fork::ParentOnly,
     job::{Job, Outlet, POLL},
-    shape::Shape,
+    shape::{Shape, at_least_one},
 };
 
 /// With each answer: whether it is the last for its input, since a folder or a zip gives several.
@@ -91,19 +91,15 @@ fn answer_all(
             shape => return shape.ok(),
         }
     };
-    let (mut folders, mut in_folders) = (Vec::new(), Vec::new());
+    let mut sweep = engine.catalog.as_deref().map(Sweep::begin).transpose()?;
     let items = std::iter::from_fn(next).flat_map(|shape| {
-        let items = match shape
-            .as_path()
-            .map(|path| (path, asker.reader.entries(path)))
-        {
-            Some((path, Ok(entries))) => {
-                if path.is_dir() {
-                    folders.push(path.to_owned());
-                    in_folders.extend_from_slice(&entries);
-                }
-                entries.into_iter().map(Item::File).collect()
-            }
+        let walked = shape.as_path().map(|path| {
+            let found = asker.reader.walk(path);
+            sweep.iter_mut().for_each(|sweep| sweep.add(&found));
+            (path, at_least_one(path, found))
+        });
+        let items = match walked {
+            Some((_, Ok(entries))) => entries.into_iter().map(Item::File).collect(),
             Some((path, Err(failure))) => vec![Item::Refused(path.to_owned(), failure)],
             None => vec![Item::InMemory(shape)],
         };
@@ -116,13 +112,7 @@ fn answer_all(
         |output: Result<Output, Failure>| outlet.send(Ok(output?)),
     )?;
     cancel.check()?;
-    if let Some(catalog) = engine
-        .catalog
-        .as_ref()
-        .filter(|_| asker.reader.member.is_none())
-    {
-        catalog.forget_deleted(&folders, &in_folders)?;
-    }
+    sweep.map(Sweep::finish).transpose()?;
     Ok(())
 }
 

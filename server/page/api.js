@@ -4,13 +4,14 @@
  * @typedef {{label: string, score: number}} Score
  * @typedef {"zero-shot" | "examples" | "user"} Source
  * @typedef {Score & {id: string, name: string, file: string, copies: number, unknown: boolean,
- *   unsure: boolean, category: string | null, source: Source}} Shape
+ *   unsure: boolean, category: string | null, source: Source, missing: boolean}} Shape
  * @typedef {{shapes: Shape[], total: number}} Page
  * @typedef {{path: string, on_disk: boolean, bytes: number | null, triangles: number | null,
  *   extent: number[] | null, warnings: string[]}} ShapeFile
  * @typedef {Shape & {scores: Score[], files: ShapeFile[]}} Details
  * @typedef {{name: string, count: number}} Count
  * @typedef {{shapes: number, files: number, unsure: number, unknown: number, corrected: number,
+ *   missing: number, orphans: number, warnings: string[],
  *   categories: {name: string | null, count: number, labels: Count[]}[], read_only: boolean,
  *   revision: string}} Overview
  */

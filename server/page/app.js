@@ -3,7 +3,7 @@
 import { addRows, showCard } from "./answers.js";
 import { Refusal, ask, json, key, upload } from "./api.js";
 import { formOf, grouped, onDrop, picked } from "./companions.js";
-import { counted, element, fill, find, messageOf } from "./dom.js";
+import { counted, element, fill, find, messageOf, showWarnings } from "./dom.js";
 
 /** @typedef {import("./companions.js").Chosen} Chosen */
 
@@ -76,6 +76,14 @@ async function work() {
   working++;
   for (let task; (task = queue.shift());) await task();
   working--;
+  if (!working) await showInfo().catch(showFailure);
+}
+
+async function showInfo() {
+  /** @type {{library: boolean, warnings: string[]}} */
+  const info = await json("info");
+  find("#library", HTMLElement).hidden = !info.library;
+  showWarnings(info.warnings);
 }
 
 /** @param {Chosen[]} chosen */
@@ -115,7 +123,7 @@ async function askTheServer() {
   fill(labelSet, ...options);
   keyNote.textContent = keyField.ariaInvalid ? "The key is right." : "";
   keyField.ariaInvalid = null;
-  find("#library", HTMLElement).hidden = !(await json("info")).library;
+  await showInfo();
 }
 
 /** @param {string} name */

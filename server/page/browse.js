@@ -19,6 +19,7 @@ const SHOWS = /** @type {const} */ ([
   ["unsure", "Doubtful", { unsure: "true" }],
   ["unknown", "Unknown", { unknown: "true" }],
   ["corrected", "Corrected", { source: "user" }],
+  ["missing", "Missing", { missing: "true" }],
 ]);
 
 /** An address cannot hold a file, so the last one that was searched for lasts only until a reload. */
@@ -75,9 +76,11 @@ function filters({ overview, state }) {
       element("span", {}, text),
       element("small", {}, count.toLocaleString("en")),
     );
-  const shows = SHOWS.map(([show, text]) =>
+  const offered = SHOWS.filter(([show]) => show !== "missing" || overview.missing > 0);
+  const shows = offered.map(([show, text]) =>
     link(text, overview[show], { show: state.show === show ? undefined : show }, state.show === show),
   );
+  if (overview.orphans > 0) shows.push(link("Labels without a file", overview.orphans, { view: "orphans" }, false));
   const all = link(
     "All shapes",
     overview.shapes,

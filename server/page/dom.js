@@ -87,3 +87,10 @@ export function isCommand(event) {
     event.target instanceof Element && event.target.matches("select, textarea, input:not([type=checkbox])");
   return !(isField || event.ctrlKey || event.metaKey || event.altKey);
 }
+
+/** @param {string[]} warnings What is wrong with the server itself, shown above every screen. */
+export function showWarnings(warnings) {
+  const [banner, text] = [find("#server-warnings", HTMLElement), warnings.map((each) => `Warning: ${each}`).join("\n")];
+  // A screen reader would read the same text out again.
+  if (banner.textContent !== text) banner.textContent = text;
+}

@@ -5,7 +5,8 @@ import { browse, searchBy } from "./browse.js";
 import { onDrop, picked } from "./companions.js";
 import { corrections, showError, undo } from "./corrections.js";
 import { duplicates } from "./duplicates.js";
-import { element, fill, find, isCommand, messageOf } from "./dom.js";
+import { element, fill, find, isCommand, messageOf, showWarnings } from "./dom.js";
+import { orphans } from "./orphans.js";
 import { review } from "./review.js";
 import { shapeScreen } from "./shape.js";
 import { addressOf, current, go } from "./state.js";
@@ -32,6 +33,7 @@ async function overviewNow(signal) {
   const overview = await json("v1/library", { signal });
   find("#doubtful", HTMLElement).textContent = overview.unsure ? overview.unsure.toLocaleString("en") : "";
   find("#read-only", HTMLElement).hidden = !overview.read_only;
+  showWarnings(overview.warnings);
   if (overview.revision !== shown?.context.overview.revision) {
     const names = new Set(overview.categories.flatMap(({ labels }) => labels.map(({ name }) => name)));
     fill(find("#known-labels", HTMLElement), ...[...names].sort().map((value) => element("option", { value })));
@@ -42,6 +44,7 @@ async function overviewNow(signal) {
 /** @param {Context} context @returns {Promise<Screen>} */
 async function screenFor(context) {
   const { overview, state } = context;
+  if (state.view === "orphans") return orphans(context);
   if (overview.shapes === 0) return { title: "Empty library", node: template("#empty"), refresh: show };
   if (state.shape) return shapeScreen(context);
   return (state.view === "review" ? review : state.view === "duplicates" ? duplicates : browse)(context);
@@ -113,8 +116,8 @@ async function update() {
 }
 
 async function poll() {
-  // A server that restarts is simply asked again.
-  if (!document.hidden) await update().catch(() => {});
+  // A server that restarts is simply asked again. One that answers may have lost its catalog.
+  if (!document.hidden) await update().catch((error) => error instanceof Refusal && showWarnings([error.message]));
   setTimeout(poll, POLL_MS);
 }
 

@@ -35,7 +35,7 @@ export function tileLink(shape, signal, note) {
     { href: addressOf({ shape: shape.id }), title: `${shape.label}\n${shape.file}` },
     thumbnail(shape.id, signal),
     element("span", { className: "caption" }, label, standing(shape)),
-    element("small", { className: "name" }, note ?? shape.name + copies),
+    element("small", { className: "name" }, note ?? `${shape.missing ? "Missing: " : ""}${shape.name}${copies}`),
   );
 }
 

@@ -28,6 +28,8 @@ mod unread;
 mod upload;
 mod work;
 
+use std::{thread, time::Duration};
+
 use actix_web::{App, HttpServer, middleware, rt, web};
 use shapeclip::Classifier;
 
@@ -45,6 +47,7 @@ pub fn serve(classifier: Classifier, config: Config) -> Result<(), StartError> {
     service.prepare_own_sets()?;
     service.library.iter().for_each(library::Library::warm_up);
     health::watch(&service).map_err(StartError::CannotClassify)?;
+    load_second_models_in_time(service.clone());
     let app = move || {
         App::new()
             .app_data(service.clone())
@@ -79,4 +82,13 @@ pub fn serve(classifier: Classifier, config: Config) -> Result<(), StartError> {
         }
         server.run().await.map_err(StartError::Run)
     })
+}
+
+/// Keeps trying in the background, so that no request has to. The classifier spaces the tries out.
+fn load_second_models_in_time(service: web::Data<Service>) {
+    thread::spawn(move || {
+        while !service.classifier.load_second_models() {
+            thread::sleep(Duration::from_secs(1));
+        }
+    });
 }

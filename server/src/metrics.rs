@@ -26,6 +26,7 @@ pub(crate) struct Metrics {
     views: Histogram,
     queue_requests: Gauge,
     queue_bytes: Gauge,
+    missing_models: Gauge,
 }
 
 impl Metrics {
@@ -77,6 +78,12 @@ impl Metrics {
                 "Bytes of their bodies",
                 Gauge::default(),
             ),
+            missing_models: added(
+                &mut registry,
+                "missing_models",
+                "Second models that could not be had at the last try",
+                Gauge::default(),
+            ),
             registry,
         }
     }
@@ -109,7 +116,8 @@ impl Metrics {
         self.stage("embed", prediction.timings.embed_secs);
     }
 
-    pub fn text(&self, load: Load) -> String {
+    pub fn text(&self, load: Load, missing_models: usize) -> String {
+        self.missing_models.set(missing_models as i64);
         self.queue_requests.set(load.requests as i64);
         self.queue_bytes.set(load.bytes as i64);
         let mut text = String::new();

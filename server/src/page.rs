@@ -34,6 +34,7 @@ const FILES: &[(&str, &[u8])] = embedded![
     "library.css",
     "library.js",
     "mug.obj",
+    "orphans.js",
     "review.js",
     "shape.js",
     "state.js",

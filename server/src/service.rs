@@ -3,8 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use shapeclip::{Cancel, Classifier, Mesh, Prediction, PreparedLabels, Teacher};
-use shapeclip_catalog::ShapeId;
+use shapeclip::{Cancel, Classifier, ExampleSet, Mesh, Prediction, PreparedLabels, Teacher};
+use shapeclip_catalog::{Catalog, Error as CatalogError, ShapeId};
 use tokio::sync::Semaphore;
 
 use crate::{
@@ -24,6 +24,10 @@ pub(crate) struct Service {
     pub health: Health,
     pub library: Option<Library>,
     named_sets: Mutex<HashMap<String, Arc<PreparedLabels>>>,
+    /// The operator's examples.
+    examples: Arc<ExampleSet>,
+    /// Those with the catalog's corrections, and the mark of the corrections that they were made from.
+    with_corrections: Mutex<Option<(i64, Arc<ExampleSet>)>>,
 }
 
 impl Service {
@@ -34,7 +38,12 @@ impl Service {
             large_place: Arc::new(Semaphore::new(1)),
             metrics: Metrics::new(),
             health: Health::default(),
-            library: config.catalog.clone().map(Library::new),
+            library: config
+                .catalog
+                .clone()
+                .map(|catalog| Library::new(catalog, &config)),
+            examples: Arc::new(ExampleSet::new(&config.examples)),
+            with_corrections: Mutex::default(),
             named_sets: Mutex::default(),
             classifier,
             config,
@@ -59,26 +68,71 @@ impl Service {
         Ok(())
     }
 
-    /// Joins an upload's answer with the operator's examples and the catalog's corrections.
+    /// What is odd about the model, and which second models are missing just now.
+    pub fn warnings(&self) -> Vec<String> {
+        let missing = self.classifier.missing_models().into_iter().map(|(model, reason)| {
+            format!("answers come from the first look alone until {model} can be had, which is tried again: {reason}")
+        });
+        self.classifier
+            .info()
+            .warnings
+            .iter()
+            .cloned()
+            .chain(missing)
+            .collect()
+    }
+
+    /// Joins an upload's answer with the operator's examples and the catalog's corrections. A call that
+    /// has chosen its labels gets one of them, whatever other labels the server knows.
     pub fn teach(
         &self,
         mesh: &Mesh,
         labels: &PreparedLabels,
         answer: &mut Prediction,
     ) -> Result<(), ApiError> {
-        let catalog = self.library.as_ref().map(|library| &library.catalog);
-        if let Some(catalog) = catalog
-            && let Some(own) = catalog.own_label(ShapeId(mesh.fingerprint()))?
-        {
-            own.overrule(answer, labels.set());
-            return Ok(());
+        let known = self.library.as_ref().map(|library| {
+            let _open = library.catalog.keep_open();
+            Ok((
+                library.catalog.own_label(ShapeId(mesh.fingerprint()))?,
+                self.examples_with(&library.catalog)?,
+            ))
+        });
+        let (own, examples) = match known {
+            // A catalog that has been removed holds no labels.
+            None | Some(Err(CatalogError::Missing(_))) => (None, Arc::clone(&self.examples)),
+            Some(known) => known?,
+        };
+        let set = labels.set();
+        let own = own.and_then(|mut own| {
+            if !labels.is_open() {
+                own.label = set.named_exactly(&own.label)?.name().to_owned();
+            }
+            Some(own)
+        });
+        match (own, Teacher::with_set(set, examples)) {
+            (Some(own), _) => own.overrule(answer, set),
+            (None, teacher) if labels.is_open() => teacher.teach(answer),
+            (None, teacher) => teacher.only_listed().teach(answer),
         }
-        let mut examples = self.config.examples.clone();
-        if let Some(catalog) = catalog.filter(|_| self.config.learn_from_corrections) {
-            examples.extend(catalog.corrections(&self.classifier.info().model_id, None)?);
-        }
-        Teacher::new(labels.set(), &examples).teach(answer);
         Ok(())
+    }
+
+    /// The corrections are read only when they have changed.
+    fn examples_with(&self, catalog: &Catalog) -> Result<Arc<ExampleSet>, CatalogError> {
+        if !self.config.learn_from_corrections {
+            return Ok(Arc::clone(&self.examples));
+        }
+        let (now, mut cached) = (catalog.state()?.corrections, self.with_corrections.lock());
+        let examples = match cached.take().filter(|(made_from, _)| *made_from == now) {
+            Some((_, examples)) => examples,
+            None => {
+                let corrections = catalog.corrections(&self.classifier.info().model_id)?;
+                Arc::new(ExampleSet::new(
+                    self.config.examples.iter().chain(&corrections),
+                ))
+            }
+        };
+        Ok(Arc::clone(&cached.insert((now, examples)).1))
     }
 
     /// Clients' own labels are kept only as embeddings, in the classifier's bounded memory.

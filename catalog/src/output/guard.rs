@@ -8,8 +8,8 @@ use std::{
 
 use file_id::{FileId, get_file_id};
 
-use super::{behind_links, folder_of};
-use crate::{Error, database::is_catalog, is_mesh_name};
+use super::file::{behind_links, folder_of};
+use crate::{Error, store::is_catalog, walk::kinds::is_mesh_name};
 
 /// Companions that are known by their names, also where their mesh was never read.
 const COMPANION_EXTENSIONS: [&str; 2] = ["mtl", "bin"];
@@ -96,10 +96,12 @@ impl OutputGuard {
     /// Fails if an output is the catalog or its journal, even if they are yet to be made.
     pub fn spare_catalog(&self, path: &Path) -> Result<(), Error> {
         let real = behind_links(path).ok().flatten();
-        let mut journal = real.as_deref().unwrap_or(path).as_os_str().to_owned();
-        journal.push("-journal");
         self.spare_place(Place::of(path), "the catalog")?;
-        self.spare_place(Place::of(Path::new(&journal)), "the catalog's journal")
+        ["-journal", "-wal", "-shm"].iter().try_for_each(|ending| {
+            let mut journal = real.as_deref().unwrap_or(path).as_os_str().to_owned();
+            journal.push(ending);
+            self.spare_place(Place::of(Path::new(&journal)), "the catalog's journal")
+        })
     }
 
     fn spare_place(&self, input: Option<Place>, what: &str) -> Result<(), Error> {

@@ -6,14 +6,16 @@ use std::{
 };
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use shapeclip::{Call, ReadOptions};
 use shapeclip_catalog::{
-    Catalog, Entry, OutputGuard, Shard, Summary, Tagger, path_from_bytes, walk,
+    Catalog, Entry, Found, OutputGuard, Selection, Shard, Summary, Sweep, Tagger, path_from_bytes,
+    walk,
 };
 
 use super::{
     Done,
-    rows::{Layout, Sheet, summary_line},
+    rows::{Layout, Sheet, summary_line, warn_of_missing},
 };
 use crate::{
     args::{self, ExampleArgs, LabelArgs, MethodArgs, ModelArgs, ReadArgs, usage},
@@ -55,6 +57,9 @@ pub struct Args {
     /// Take only part K of N of the files; K counts from 0 or from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Pass over the files and folders that match, such as `backup` or `*_old.stl`, and drop them from the catalog; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     #[command(flatten)]
     labels: LabelArgs,
     #[command(flatten)]
@@ -84,17 +89,17 @@ pub fn run(args: &Args) -> Result<Done> {
     if from_stdin && args.paths.len() > 1 {
         return Err(usage("give either paths or `-`, not both"));
     }
-    let listed = if from_stdin {
-        Vec::new()
-    } else {
-        find(args, &args.paths, &read)
-    };
+    let selection = Selection::from(args.shard.unwrap_or_default());
+    let selection = selection.excluding(&args.exclude).map_err(usage)?;
+    let find = |paths: &[PathBuf]| find(paths, &selection, args.read.member.as_deref(), &read);
+    let found = find(if from_stdin { &[] } else { &args.paths });
+    let listed = &found.entries;
     if !from_stdin && listed.is_empty() && args.shard.is_none() {
-        anyhow::bail!("no meshes were found there");
+        return no_meshes(args.catalog.as_deref(), &found);
     }
 
     let example_files = args.examples.files(&read)?;
-    let guard = guard(args, &listed, from_stdin)?;
+    let guard = guard(args, listed, from_stdin)?;
     let catalog = args
         .catalog
         .as_ref()
@@ -104,6 +109,9 @@ pub fn run(args: &Args) -> Result<Done> {
     if let Some(catalog) = &catalog {
         spare_collection(&guard, catalog)?;
     }
+    let sweep = Mutex::new(catalog.as_deref().map(Sweep::begin).transpose()?);
+    let note_walk = |found: &Found| sweep.lock().iter_mut().for_each(|sweep| sweep.add(found));
+    note_walk(&found);
     let mut table = args.csv.as_deref().map(Table::open).transpose()?;
     let picture = args.sheet.as_deref().map(Picture::open).transpose()?;
     let builder = catalog
@@ -133,7 +141,11 @@ pub fn run(args: &Args) -> Result<Done> {
     };
     let bar = (!single).then(|| console::bar((!from_stdin).then_some(listed.len()), "files"));
     let entries: Box<dyn Iterator<Item = Entry> + Send> = match from_stdin {
-        true => Box::new(stdin_paths(args.null).flat_map(|path| find(args, &[path], &read))),
+        true => Box::new(stdin_paths(args.null).flat_map(|path| {
+            let found = find(&[path]);
+            note_walk(&found);
+            found.entries
+        })),
         false => Box::new(listed.iter().cloned()),
     };
     let (mut summary, mut sheet) = (Summary::default(), Sheet::default());
@@ -161,16 +173,25 @@ pub fn run(args: &Args) -> Result<Done> {
     if let Some((picture, image)) = picture.zip(sheet.finish()) {
         picture.save(&image)?;
     }
-    let deleted = match &catalog {
-        Some(catalog) if !from_stdin && args.read.member.is_none() => {
-            catalog.forget_deleted(&args.paths, &listed)?
-        }
-        _ => 0,
-    };
+    let swept = sweep.into_inner().map(Sweep::finish).transpose()?;
+    swept.iter().for_each(warn_of_missing);
     if !single {
-        console::note(summary_line(&summary, catalog.is_some().then_some(deleted)));
+        console::note(summary_line(&summary, swept.as_ref()));
     }
     Ok(Done::unless(!summary.refused.is_empty()))
+}
+
+/// An empty folder may be a disk that is not mounted, and the catalog must still hear of that.
+fn no_meshes(catalog: Option<&Path>, found: &Found) -> Result<Done> {
+    if let Some(path) = catalog.filter(|path| path.exists()) {
+        let catalog = Catalog::open(path)?;
+        let mut sweep = Sweep::begin(&catalog)?;
+        sweep.add(found);
+        let swept = sweep.finish()?;
+        warn_of_missing(&swept);
+        console::note(summary_line(&Summary::default(), Some(&swept)));
+    }
+    anyhow::bail!("no meshes were found there")
 }
 
 /// Checks the outputs against all that is known before a mesh is read.
@@ -187,8 +208,13 @@ fn guard(args: &Args, listed: &[Entry], from_stdin: bool) -> Result<OutputGuard>
     Ok(guard)
 }
 
-fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
-    let found = walk(paths, args.shard.unwrap_or_default(), read);
+fn find(
+    paths: &[PathBuf],
+    selection: &Selection,
+    member: Option<&str>,
+    read: &ReadOptions,
+) -> Found {
+    let found = walk(paths, selection.clone(), read);
     for link in &found.loops {
         console::note(format_args!(
             "warning: {} leads back to a folder above it, and was not followed",
@@ -201,7 +227,7 @@ fn find(args: &Args, paths: &[PathBuf], read: &ReadOptions) -> Vec<Entry> {
             found.other_files
         ));
     }
-    found.narrowed_to(args.read.member.as_deref())
+    found.narrowed_to(member)
 }
 
 /// Each path is taken as it comes, so another program can hold a dialogue with one process.

@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Only the geometry counts, so look before you delete: copies may differ in colour, size or pose."
+    after_help = "Only the geometry counts, with any supports or floor, so look before you delete: copies may differ in colour, size or pose."
 )]
 pub struct Args {
     /// A catalog that `classify --catalog` made

@@ -112,16 +112,22 @@ pub fn run(args: &Args, typed: &[OsString]) -> Result<Done> {
         prepare_report(folder, args, &dataset, &labels)?;
     }
 
-    let mut builder = args.model.builder();
+    let (mut builder, mut _open) = (args.model.builder(), None);
     if !args.no_cache {
         let store = open_store().map_err(|error| {
             anyhow::anyhow!(
                 "{error}; set SHAPECLIP_CACHE_DIR to a writable folder, or pass --no-cache"
             )
         })?;
+        _open = Some(store.keep_open());
         builder = builder.view_store(Arc::new(store));
     }
     let classifier = args::build(builder)?;
+    if examples.iter().len() > 0 && !classifier.learns_from_examples() {
+        return Err(usage(
+            "examples need a tuned model, so leave out --model or the examples",
+        ));
+    }
     let labels = args::prepare(&classifier, &labels)?;
     let mut evaluation = Evaluation::new(&dataset, &classifier, &labels, &options, &read);
     (evaluation.rotate, evaluation.seed) = (args.rotate, args.seed);

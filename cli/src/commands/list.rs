@@ -43,6 +43,12 @@ pub struct Args {
     /// Only the answers from there: zero-shot, examples or user
     #[arg(long)]
     source: Option<AnswerSource>,
+    /// Only the files that are out of reach, as on a disk that is not mounted
+    #[arg(long)]
+    missing: bool,
+    /// In place of the files: your labels whose files have gone or changed
+    #[arg(long, conflicts_with = "link_into")]
+    orphans: bool,
     /// Print one JSON object a file
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -57,12 +63,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Done> {
     let guard = OutputGuard::new(&args.csv)?;
     guard.spare_catalog(&args.catalog)?;
-    let catalog = Catalog::open_to_read(&args.catalog)?;
+    let catalog = Catalog::open(&args.catalog)?;
     spare_collection(&guard, &catalog)?;
     let mut filter = Filter::default();
     (filter.label, filter.category) = (args.label.clone(), args.category.clone());
     (filter.unsure, filter.source) = (args.unsure, args.source);
-    let all = catalog.list()?;
+    filter.missing = args.missing;
+    let orphans = catalog.orphans()?;
+    let unlisted = if args.orphans { 0 } else { orphans.len() };
+    let all = if args.orphans {
+        orphans
+    } else {
+        catalog.list()?
+    };
     let files = filter.apply(&all);
 
     if let Some(path) = &args.csv {
@@ -92,7 +105,17 @@ pub fn run(args: &Args) -> Result<Done> {
         print_table(&files, &mut out)?;
     }
     out.flush()?;
-    console::note(format_args!("{} of {} files.", files.len(), all.len()));
+    let what = if args.orphans {
+        "labels without a file"
+    } else {
+        "files"
+    };
+    console::note(format_args!("{} of {} {what}.", files.len(), all.len()));
+    if unlisted > 0 {
+        console::note(format_args!(
+            "{unlisted} labels of yours have no file; --orphans lists them."
+        ));
+    }
     Ok(Done::Fully)
 }
 
@@ -111,11 +134,21 @@ fn print_table(files: &[&Listed], out: &mut impl Write) -> io::Result<()> {
         let widths = names.iter().map(|names| names[column].chars().count());
         widths.max().unwrap_or(0).min(WIDEST_COLUMN)
     });
-    for (Listed { file, verdict, .. }, [label, category]) in files.iter().zip(names) {
+    for (
+        Listed {
+            file,
+            verdict,
+            missing,
+            ..
+        },
+        [label, category],
+    ) in files.iter().zip(names)
+    {
         let (percent, source, file) = (100.0 * verdict.score, verdict.source, printable(file));
+        let mark = if *missing { " (missing)" } else { "" };
         writeln!(
             out,
-            "{label:labels$}  {percent:3.0}%  {category:categories$}  {source:9}  {file}"
+            "{label:labels$}  {percent:3.0}%  {category:categories$}  {source:9}  {file}{mark}"
         )?;
     }
     Ok(())

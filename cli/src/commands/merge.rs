@@ -38,6 +38,7 @@ pub fn run(args: &Args) -> Result<Done> {
             count += 1;
         }
     }
+    target.catch_up()?;
     console::note(match count {
         0 => format!("Merged {} catalogs.", sources.len()),
         _ => format!(

@@ -2,19 +2,22 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::DecimalBytes;
-use shapeclip_catalog::Catalog;
+use shapeclip_catalog::{Catalog, Pruning};
 
 use super::Done;
 use crate::console;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Every file keeps its row. `classify` is what notices files that are gone or changed."
+    after_help = "`classify` is what notices files that are gone, changed or missing. Your own labels always stay."
 )]
 pub struct Args {
     /// A catalog that `classify --catalog` made
     #[arg(long, value_name = "FILE")]
     catalog: PathBuf,
+    /// Also remove the files that are marked as missing, unless they are back
+    #[arg(long)]
+    missing: bool,
     /// Only say what would be removed
     #[arg(long)]
     dry_run: bool,
@@ -22,12 +25,20 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Done> {
     let catalog = Catalog::open(&args.catalog)?;
-    let (verb, unused) = match args.dry_run {
-        true => ("Would remove", catalog.unused()?),
-        false => ("Removed", catalog.prune()?),
+    let mut how = Pruning::default();
+    (how.missing, how.dry_run) = (args.missing, args.dry_run);
+    let unused = catalog.prune_with(how)?;
+    let verb = if args.dry_run {
+        "Would remove"
+    } else {
+        "Removed"
+    };
+    let files = match args.missing {
+        true => format!("{} missing files, and ", unused.files),
+        false => String::new(),
     };
     console::out(format_args!(
-        "{verb} {} shapes, {} views and {} answers that no file uses. The catalog takes {}.",
+        "{verb} {files}{} shapes, {} views and {} answers that no file uses. The catalog takes {}.",
         unused.shapes,
         unused.views,
         unused.answers,

@@ -4,7 +4,7 @@ use std::{io, num::NonZeroUsize};
 
 use image::RgbImage;
 use shapeclip::{AnswerSource, Prediction};
-use shapeclip_catalog::{Row, Source, Summary};
+use shapeclip_catalog::{Row, Source, Summary, Swept};
 use shapeclip_render::Tile;
 
 use crate::{
@@ -17,6 +17,8 @@ const RANKED_LABELS: usize = 5;
 const SURE_CATEGORY: f32 = 0.7;
 /// and this much surer than the label.
 const CATEGORY_LEAD: f32 = 0.15;
+/// The missing files of further folders are only counted.
+const NAMED_FOLDERS: usize = 5;
 const SHEET_COLUMNS: usize = 10;
 /// A picture of more could not be opened, and would make memory grow with the collection.
 const SHEET_TILES: usize = 500;
@@ -161,8 +163,23 @@ fn line(file: &str, prediction: &Prediction) -> String {
     line
 }
 
-/// `deleted` is the number of files dropped from the catalog, if there is a catalog.
-pub fn summary_line(summary: &Summary, deleted: Option<usize>) -> String {
+pub fn warn_of_missing(swept: &Swept) {
+    for (folder, count) in swept.missing.iter().take(NAMED_FOLDERS) {
+        console::note(format_args!(
+            "warning: {count} files are missing from {}, which may be on a disk that is not mounted",
+            folder.display()
+        ));
+    }
+    if !swept.missing.is_empty() {
+        console::note(
+            "Missing files keep their labels and views. `shapeclip list --missing` shows them, and \
+             `shapeclip prune --missing` removes them.",
+        );
+    }
+}
+
+/// Only a run with a catalog has `swept`.
+pub fn summary_line(summary: &Summary, swept: Option<&Swept>) -> String {
     let refused: usize = summary.refused.values().sum();
     let mut line = format!(
         "{} labelled, {} unknown, {refused} refused",
@@ -177,11 +194,18 @@ pub fn summary_line(summary: &Summary, deleted: Option<usize>) -> String {
         line += &format!(" ({})", causes.join(", "));
     }
     line += &format!("; {} new views", summary.new_views);
-    if let Some(deleted) = deleted {
+    if let Some(swept) = swept {
         line += &format!(
-            ", {} stored views; {deleted} files gone from the catalog",
-            summary.stored_views
+            ", {} stored views; {} files gone from the catalog",
+            summary.stored_views, swept.gone
         );
+        for (count, what) in [
+            (swept.moved, "moved"),
+            (swept.missing.values().sum(), "missing"),
+            (swept.excluded, "dropped as excluded"),
+        ] {
+            line.extend((count > 0).then(|| format!(", {count} {what}")));
+        }
     }
     if summary.own_labels + summary.from_examples > 0 {
         line += &format!(

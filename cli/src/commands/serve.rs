@@ -137,7 +137,7 @@ fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 fn open_catalog(path: &Path, read_only: bool) -> Result<Arc<Catalog>> {
     if read_only {
-        return Ok(Catalog::open_to_read(path)?.into());
+        return Ok(Catalog::open(path)?.into());
     }
     let catalog = Catalog::open_or_create(path)?;
     anyhow::ensure!(

@@ -46,7 +46,9 @@ fn a_rerun_does_only_what_has_changed() {
         changed.outcomes(),
         ["in/a.obj airplane", "in/d.obj empty", "in/moved.obj guitar"]
     );
-    changed.notes("1 new views").notes("2 files gone");
+    changed
+        .notes("1 new views")
+        .notes("1 files gone from the catalog, 1 moved");
     assert_eq!(
         found(&folder, "guitar --catalog c.db"),
         ["moved.obj", "a.obj"]

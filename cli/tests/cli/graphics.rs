@@ -16,6 +16,26 @@ fn an_adapter_is_chosen_by_a_part_of_its_name() {
     assert_eq!(render("no such card").notes(name).status, 1);
 }
 
+/// A driver's threads may read the environment, so the library must change it before it opens one.
+#[test]
+fn the_environment_is_set_before_the_driver_starts() {
+    const NO_ADAPTER: (&str, &str) = ("WGPU_ADAPTER_NAME", "no such card");
+    if std::env::var(NO_ADAPTER.0).as_deref() == Ok(NO_ADAPTER.1) {
+        assert!(shapeclip::Classifier::builder().build().is_err());
+        return assert_eq!(std::env::var("ORT_DISABLE_TELEMETRY").as_deref(), Ok("1"));
+    }
+    let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
+    alone.arg("the_environment_is_set_before_the_driver_starts");
+    let ran = Ran::from(
+        alone
+            .envs([NO_ADAPTER])
+            .env_remove("ORT_DISABLE_TELEMETRY")
+            .output()
+            .unwrap(),
+    );
+    assert!(ran.stdout.contains("ok. 1 passed"), "{}", ran.stdout);
+}
+
 #[cfg(target_os = "linux")]
 mod lost {
     use super::*;

@@ -1,5 +1,6 @@
 //! Runs the real program, with the real renderer and the real model.
 
+mod answers;
 mod catalog;
 mod classify;
 mod clouds;
@@ -13,10 +14,13 @@ mod keeping;
 mod label_lists;
 #[cfg(unix)]
 mod looks;
+mod manual;
 #[cfg(unix)]
 mod outputs;
 mod pose;
+mod presence;
 mod released;
+mod resaving;
 #[cfg(unix)]
 mod serve;
 #[cfg(unix)]
@@ -27,6 +31,7 @@ mod stored;
 mod teaching;
 mod tools;
 mod upgrade;
+mod upgrade_3;
 
 use std::{
     ffi::OsStr,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::Folder;
 
-const FLAGS: &str = include_str!("../fixtures/first-release/flags.txt");
-const FIELDS: &str = include_str!("../fixtures/first-release/fields.txt");
+const FLAGS: &str = include_str!("../fixtures/format-3/flags.txt");
+const FIELDS: &str = include_str!("../fixtures/format-3/fields.txt");
 
 fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
     table.lines().map(|line| line.split_once('\t').unwrap())
@@ -72,7 +72,7 @@ fn every_json_field_keeps_its_type_and_every_column_its_place() {
         for row in folder.run(source).rows() {
             add_fields(&row, "", &mut fields);
         }
-        for field in released.split(' ') {
+        for field in released.split_whitespace() {
             // One that was null may hold something by now.
             let is_filled = |path| {
                 fields

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{Folder, QUICK, Ran, example, zip_of};
 
 /// It is left out, so a mesh on it is another shape when all is drawn.
-const FLOOR: &str = "v -300 0 -300\nv 300 0 -300\nv 300 0 300\nv -300 0 300\nf -4 -3 -2 -1\n";
+pub const FLOOR: &str = "v -300 0 -300\nv 300 0 -300\nv 300 0 300\nv -300 0 300\nf -4 -3 -2 -1\n";
 
 /// An example mesh with every vertex changed.
 pub fn changed(name: &str, change: impl Fn([f64; 3]) -> [f64; 3]) -> String {
@@ -71,7 +71,7 @@ fn a_correction_teaches_its_like_with_no_new_view_and_can_be_taken_back() {
     folder.ok("tag in/mug.obj --label ' =Bob/杯 ' --catalog c.db");
     assert_eq!(
         folder.listed("c.db")[2..],
-        ["mug.obj =Bob/杯 user", "tall.obj mug zero-shot"]
+        ["mug.obj =Bob/杯 user", "tall.obj =Bob/杯 examples"]
     );
 
     let ran = folder.classify("--csv t.csv");

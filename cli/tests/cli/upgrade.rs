@@ -120,6 +120,13 @@ fn its_views_are_found_and_give_its_answers_again() {
 fn classifying_upgrades_it_and_leaves_every_row() {
     let folder = old();
     let portraits = folder.portraits("old.db");
+    // Under their old names, the files would count as moved, and take their rows along.
+    for name in ["chair", "guitar", "mug"] {
+        folder.rename(
+            &format!("shapes/{name}.obj"),
+            &format!("shapes/{name} 2.obj"),
+        );
+    }
     folder.ok("classify shapes --catalog old.db");
     folder.ok("classify shapes --catalog old.db --clay --labels red,green");
     assert_eq!(version(&folder, "old.db"), FORMAT_VERSION);
@@ -187,7 +194,7 @@ fn it_merges_with_a_new_one_in_both_directions() {
 }
 
 /// The system kills a program at its first write past `ulimit -f`. As that limit grows, the kill
-/// moves through the journal, and then through the pages of the catalog itself.
+/// moves through the log, and then through the pages of the catalog itself.
 #[cfg(unix)]
 #[test]
 fn a_kill_at_any_point_of_the_upgrade_leaves_it_whole() {
@@ -206,13 +213,10 @@ fn a_kill_at_any_point_of_the_upgrade_leaves_it_whole() {
         assert_eq!(status.code(), None, "it ends by the signal");
         kills += 1;
         half_written += usize::from(fs::read(folder.path("old.db")).unwrap() != CATALOG);
-        assert_eq!(
-            Catalog::open(folder.path("old.db"))
-                .unwrap()
-                .format_version()
-                .unwrap(),
-            1
-        );
+        let left = Catalog::open(folder.path("old.db"))
+            .unwrap()
+            .format_version();
+        assert!([1, FORMAT_VERSION].contains(&left.unwrap()));
         assert_whole(&folder, "old.db");
         drop(Catalog::open_or_create(folder.path("old.db")).unwrap());
         assert_eq!(version(&folder, "old.db"), FORMAT_VERSION);

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, fmt, str::FromStr, sync::OnceLock};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use shapeclip_catalog::{Listed, ShapeId, Source};
+use shapeclip_catalog::{Listed, ShapeId, Source, State};
 use utoipa::ToSchema;
 
 #[derive(Clone, Copy, Default, ToSchema)]
@@ -77,57 +77,94 @@ impl FromStr for Key {
 /// One shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
-    /// Its first file by path, which stands for it.
+    /// The file that stands for it.
     pub first: &'a Listed,
     pub files: usize,
 }
 
-/// Where a shape's first file is in the list, and how many files it has.
-type Place = (usize, usize);
-
+/// Copies of a shape may have different labels, from different runs. So a filter tests files, as
+/// `shapeclip list` does, and a shape is shown by the first of its files that passes.
 pub(crate) struct Index {
-    pub revision: (i64, u64),
+    pub state: State,
     pub files: Vec<Listed>,
-    shapes: HashMap<ShapeId, Place>,
-    orders: [OnceLock<Vec<(Key, Place)>>; 4],
+    /// The places in `files` of each shape's copies, in the order in which they stand for it.
+    shapes: HashMap<ShapeId, Vec<usize>>,
+    /// Each file's key and place, and whether it has copies.
+    orders: [OnceLock<Vec<(Key, usize, bool)>>; 4],
 }
 
 impl Index {
-    pub fn new(files: Vec<Listed>, revision: (i64, u64)) -> Self {
-        let mut shapes = HashMap::new();
+    pub fn new(files: Vec<Listed>, state: State) -> Self {
+        let mut shapes = HashMap::<_, Vec<_>>::new();
         for (place, file) in files.iter().enumerate() {
-            shapes.entry(file.shape).or_insert((place, 0)).1 += 1;
+            shapes.entry(file.shape).or_default().push(place);
+        }
+        for copies in shapes.values_mut().filter(|copies| copies.len() > 1) {
+            // The disk is asked only where it matters to the label.
+            let verdict = &files[copies[0]].verdict;
+            let disagree = copies.iter().any(|&copy| files[copy].verdict != *verdict);
+            let is_away = |file: &Listed| file.missing || (disagree && !file.file.path.is_file());
+            copies.sort_by_cached_key(|&copy| is_away(&files[copy]));
         }
         Self {
-            revision,
+            state,
             files,
             shapes,
             orders: Default::default(),
         }
     }
 
-    pub fn get(&self, shape: ShapeId) -> Option<Entry<'_>> {
-        self.shapes.get(&shape).map(|&found| self.entry(found))
+    /// The files of each shape.
+    pub fn shapes(&self) -> impl Iterator<Item = impl Iterator<Item = &Listed> + Clone> {
+        let shapes = self.shapes.values();
+        shapes.map(|copies| copies.iter().map(|&copy| &self.files[copy]))
     }
 
-    pub fn sorted(&self, sort: Sort) -> impl Iterator<Item = (&Key, Entry<'_>)> {
+    pub fn get(&self, shape: ShapeId) -> Option<Entry<'_>> {
+        self.get_if(shape, |_| true)
+    }
+
+    /// The shape, if one of its files passes a test.
+    pub fn get_if<'a>(
+        &'a self,
+        shape: ShapeId,
+        mut admits: impl FnMut(&'a Listed) -> bool,
+    ) -> Option<Entry<'a>> {
+        let copies = self.shapes.get(&shape)?;
+        let first = copies
+            .iter()
+            .map(|&copy| &self.files[copy])
+            .find(|&file| admits(file))?;
+        let files = copies.len();
+        Some(Entry { first, files })
+    }
+
+    /// Each shape of which a file passes a test, once.
+    pub fn sorted<'a>(
+        &'a self,
+        sort: Sort,
+        mut admits: impl FnMut(&'a Listed) -> bool,
+    ) -> impl Iterator<Item = (&'a Key, Entry<'a>)> {
         let order = self.orders[sort as usize].get_or_init(|| {
-            let keyed = self
-                .shapes
-                .values()
-                .map(|&found| (self.entry(found).key(sort), found));
-            let mut order = Vec::from_iter(keyed);
+            let keyed = |(place, file): (usize, &Listed)| {
+                (
+                    key_of(file, sort),
+                    place,
+                    self.shapes[&file.shape].len() > 1,
+                )
+            };
+            let mut order = Vec::from_iter(self.files.iter().enumerate().map(keyed));
             order.sort_unstable();
             order
         });
-        order.iter().map(|(key, found)| (key, self.entry(*found)))
-    }
-
-    fn entry(&self, (first, files): Place) -> Entry<'_> {
-        Entry {
-            first: &self.files[first],
-            files,
-        }
+        order.iter().filter_map(move |(key, place, has_copies)| {
+            let first = Some(&self.files[*place]).filter(|&file| admits(file))?;
+            let entry = match has_copies {
+                true => self.get_if(first.shape, &mut admits)?,
+                false => Entry { first, files: 1 },
+            };
+            std::ptr::eq(entry.first, first).then_some((key, entry))
+        })
     }
 }
 
@@ -140,24 +177,15 @@ impl Entry<'_> {
             .unwrap_or_default()
             .to_owned()
     }
+}
 
-    fn key(self, sort: Sort) -> Key {
-        let Listed {
-            file,
-            shape,
-            verdict,
-            ..
-        } = self.first;
-        let name = Self::name(file).to_lowercase();
-        match sort {
-            Sort::Name => Key(0, name, *shape),
-            Sort::Label => Key(
-                0,
-                format!("{}\0{name}", verdict.label.to_lowercase()),
-                *shape,
-            ),
-            Sort::Doubt => Key(verdict.score.to_bits(), name, *shape),
-            Sort::Score => Key(!verdict.score.to_bits(), name, *shape),
-        }
-    }
+fn key_of(file: &Listed, sort: Sort) -> Key {
+    let (name, verdict) = (Entry::name(&file.file).to_lowercase(), &file.verdict);
+    let (number, text) = match sort {
+        Sort::Name => (0, name),
+        Sort::Label => (0, format!("{}\0{name}", verdict.label.to_lowercase())),
+        Sort::Doubt => (verdict.score.to_bits(), name),
+        Sort::Score => (!verdict.score.to_bits(), name),
+    };
+    Key(number, text, file.shape)
 }

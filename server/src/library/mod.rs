@@ -1,6 +1,7 @@
-//! The catalog as the server holds it: its shapes in memory, read again when anybody has written to it.
+//! The catalog as the server holds it: its shapes in memory, read again when anybody has changed them.
 
 mod index;
+mod learner;
 
 use std::{
     sync::Arc,
@@ -9,53 +10,106 @@ use std::{
 
 use parking_lot::Mutex;
 use shapeclip::{Camera, Mesh};
-use shapeclip_catalog::{Catalog, ShapeId};
+use shapeclip_catalog::{Catalog, Change, Learning, ShapeId};
 
 pub(crate) use self::index::{Entry, Index, Key, Sort};
-use crate::error::ApiError;
+use self::learner::Learner;
+use crate::{Config, error::ApiError};
 
 /// While a `classify` writes all the time, reading the shapes again takes at most one part in this many.
 const PATIENCE: u32 = 5;
 
 pub(crate) struct Library {
     pub catalog: Arc<Catalog>,
-    /// With the time until which it may lag behind other processes.
-    index: Mutex<Option<(Arc<Index>, Instant)>>,
-    /// Held while the shapes learn, so that an older lesson cannot end after a newer one.
-    pub learning: Mutex<()>,
+    /// What the shown labels have learned from.
+    pub learning: Learning,
+    /// A server that is read-only, or does not learn, has none.
+    learner: Option<Arc<Learner>>,
+    cached: Mutex<Option<Cached>>,
     /// The mesh that was last drawn, which someone is probably turning.
     pub on_show: Mutex<Option<(ShapeId, Arc<Mesh>, Camera)>>,
 }
 
+struct Cached {
+    index: Arc<Index>,
+    /// Until then it may lag behind other processes.
+    good_until: Instant,
+    /// Whether it lacks what the learner was still working out.
+    is_behind: bool,
+}
+
 impl Library {
-    pub fn new(catalog: Arc<Catalog>) -> Self {
+    pub fn new(catalog: Arc<Catalog>, config: &Config) -> Self {
+        let stores_lessons = config.learn_from_corrections && !config.read_only;
         Self {
-            catalog,
-            index: Mutex::default(),
-            learning: Mutex::default(),
+            learning: match config.learn_from_corrections {
+                true => Learning::UpToDate,
+                false => Learning::Off,
+            },
+            learner: stores_lessons.then(|| Learner::new(Arc::clone(&catalog))),
+            cached: Mutex::default(),
             on_show: Mutex::default(),
+            catalog,
         }
     }
 
     /// Reads and sorts the shapes before the first page is asked for, which then reports any failure.
     pub fn warm_up(&self) {
         if let Ok(index) = self.index() {
-            drop(index.sorted(Sort::default()));
+            drop(index.sorted(Sort::default(), |_| true));
         }
     }
 
+    /// It never waits for a writer. Labels that are behind the corrections are worked out in memory,
+    /// unless the learner is already at that.
     pub fn index(&self) -> Result<Arc<Index>, ApiError> {
-        let mut known = self.index.lock();
-        let (start, revision) = (Instant::now(), self.catalog.revision()?);
-        if let Some((index, good_until)) = &*known
-            && (index.revision == revision
-                || (index.revision.1 == revision.1 && start < *good_until))
+        let (mut cached, _open) = (self.cached.lock(), self.catalog.keep_open());
+        let is_learning = self
+            .learner
+            .as_ref()
+            .is_some_and(|learner| learner.is_busy());
+        let (start, state) = (Instant::now(), self.catalog.state()?);
+        if let Some(Cached {
+            index,
+            good_until,
+            is_behind,
+        }) = &*cached
+            && (index.state == state || start < *good_until)
+            && (is_learning || !is_behind)
         {
             return Ok(Arc::clone(index));
         }
-        let index = Arc::new(Index::new(self.catalog.list()?, revision));
+        let is_behind = is_learning && !state.is_taught;
+        let learning = if is_behind {
+            Learning::AsStored
+        } else {
+            self.learning
+        };
+        let index = Arc::new(Index::new(self.catalog.list_with(learning)?, state));
         let grace: Duration = start.elapsed() * PATIENCE;
-        *known = Some((Arc::clone(&index), start + grace));
+        *cached = Some(Cached {
+            index: Arc::clone(&index),
+            good_until: start + grace,
+            is_behind,
+        });
+        if let Some(learner) = self.learner.as_ref().filter(|_| !state.is_taught) {
+            learner.start();
+        }
         Ok(index)
+    }
+
+    /// To be called after a correction. With `wait` the other shapes learn now, and this gives what has
+    /// changed since the last such call. Otherwise they learn in the background.
+    pub fn learn(&self, wait: bool) -> Result<Vec<Change>, ApiError> {
+        let changes = match &self.learner {
+            Some(learner) if wait => learner.finish(),
+            Some(learner) => {
+                learner.start();
+                Ok(Vec::new())
+            }
+            None => Ok(Vec::new()),
+        };
+        *self.cached.lock() = None;
+        Ok(changes?)
     }
 }

@@ -42,6 +42,9 @@ pub(super) struct ServerInfo {
     version: &'static str,
     #[serde(flatten)]
     classifier: Info,
+    /// The second models that could not be had at the last try. `warnings` says why.
+    #[schema(value_type = Vec<String>)]
+    missing_models: Vec<&'static str>,
     limits: Limits,
     /// The endings of the files that a walk through a folder takes for meshes.
     #[schema(value_type = Vec<String>)]
@@ -82,10 +85,13 @@ struct Limits {
     responses((status = 200, description = "What the server runs on", body = ServerInfo), KeyRefusal),
 )]
 pub(super) async fn info(service: web::Data<Service>) -> web::Json<ServerInfo> {
-    let config = &service.config;
+    let (config, mut classifier) = (&service.config, service.classifier.info().clone());
+    classifier.warnings = service.warnings();
+    let missing = service.classifier.missing_models().into_iter();
     web::Json(ServerInfo {
         version: env!("CARGO_PKG_VERSION"),
-        classifier: service.classifier.info().clone(),
+        classifier,
+        missing_models: missing.map(|(model, _)| model).collect(),
         extensions: shapeclip::EXTENSIONS,
         library: service.library.is_some(),
         limits: Limits {
@@ -119,9 +125,10 @@ pub(super) async fn info(service: web::Data<Service>) -> web::Json<ServerInfo> {
     ),
 )]
 pub(super) async fn metrics(service: web::Data<Service>) -> HttpResponse {
+    let missing_models = service.classifier.missing_models().len();
     HttpResponse::Ok()
         .content_type(OPEN_METRICS)
-        .body(service.metrics.text(service.queue.load()))
+        .body(service.metrics.text(service.queue.load(), missing_models))
 }
 
 #[derive(Serialize, ToSchema)]

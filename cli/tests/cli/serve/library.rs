@@ -7,14 +7,14 @@ use crate::{Folder, example, teaching::library};
 
 const KEY: &str = "Authorization: Bearer sesame";
 
-fn serve(folder: &Folder, flags: &str) -> Server {
+pub fn serve(folder: &Folder, flags: &str) -> Server {
     Server::start(&format!(
         "--no-second-look --catalog '{}' {flags}",
         folder.path("c.db").display()
     ))
 }
 
-fn all(list: &Value, field: &str) -> Vec<String> {
+pub fn all(list: &Value, field: &str) -> Vec<String> {
     let shapes = list.as_array().unwrap().iter();
     shapes
         .map(|shape| shape[field].as_str().unwrap().to_owned())
@@ -22,14 +22,14 @@ fn all(list: &Value, field: &str) -> Vec<String> {
 }
 
 impl Server {
-    fn names(&self, query: &str) -> Vec<String> {
+    pub fn names(&self, query: &str) -> Vec<String> {
         all(
             &self.get(&format!("/v1/shapes?{query}")).json()["shapes"],
             "name",
         )
     }
 
-    fn put_label(&self, id: &str, label: Value) -> Reply {
+    pub fn put_label(&self, id: &str, label: Value) -> Reply {
         self.ask(
             &format!("PUT /v1/shapes/{id}/label"),
             &[],
@@ -73,9 +73,7 @@ fn shapes_are_listed_searched_and_corrected() {
         "=beaker"
     );
     assert_eq!(
-        server
-            .post("/v1/classify?labels=a,b&up=y", example("mug"))
-            .json()["source"],
+        server.post("/v1/classify?up=y", example("mug")).json()["source"],
         "user"
     );
     let table = server.get("/v1/shapes.csv?source=user").text();

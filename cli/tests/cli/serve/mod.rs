@@ -7,8 +7,10 @@ mod library;
 mod lifetime;
 mod released;
 mod routes;
+mod sequences;
 #[cfg(target_os = "linux")]
 mod step;
+mod truth;
 
 use std::{
     io::{BufRead, BufReader, Read, Write},

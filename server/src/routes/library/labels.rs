@@ -10,6 +10,7 @@ use super::{
 use crate::{
     error::ApiError,
     fields::Fields,
+    library::Entry,
     service::Service,
     upload::{self, OPTION_BYTES},
 };
@@ -38,8 +39,8 @@ struct Labelled {
 #[derive(Deserialize, Serialize, ToSchema)]
 pub(super) struct NewLabels {
     labels: Vec<Labelled>,
-    /// With false the reply comes at once, and the other shapes learn on the next change, which may
-    /// have no labels. The default is true.
+    /// With false the reply comes at once, and the other shapes learn in the background. The next
+    /// change, which may have no labels, reports what that changed. The default is true.
     #[serde(skip_serializing_if = "Option::is_none")]
     learn: Option<bool>,
 }
@@ -123,6 +124,28 @@ pub(super) async fn set_labels(
     .await
 }
 
+#[derive(Serialize, ToSchema)]
+pub(super) struct Orphans {
+    /// `file` is where each was last, or its id where that is not known.
+    shapes: Vec<Shape>,
+}
+
+/// The user's labels whose files have all gone or changed
+///
+/// They still teach the other shapes, and are taken back as any label is.
+#[utoipa::path(
+    get,
+    path = "/v1/orphans",
+    responses((status = 200, description = "All of them", body = Orphans), LibraryRefusals),
+)]
+pub(super) async fn orphans(service: web::Data<Service>) -> Result<web::Json<Orphans>, ApiError> {
+    let orphans = with_library(service, |_, library| Ok(library.catalog.orphans()?)).await?;
+    let shapes = orphans.iter().map(|first| Entry { first, files: 0 }.into());
+    Ok(web::Json(Orphans {
+        shapes: shapes.collect(),
+    }))
+}
+
 fn may_change(service: &Service) -> Result<(), ApiError> {
     (!service.config.read_only)
         .then_some(())
@@ -145,18 +168,11 @@ async fn correct(
     changes: Vec<(ShapeId, Option<String>)>,
     learn: bool,
 ) -> Result<web::Json<Corrected>, ApiError> {
-    let corrected = with_library(service, move |service, library| {
-        let (catalog, config) = (&library.catalog, &service.config);
-        let before = catalog.set_labels(&Vec::from_iter(
+    let corrected = with_library(service, move |_, library| {
+        let before = library.catalog.set_labels(&Vec::from_iter(
             changes.iter().map(|(id, label)| (*id, label.as_deref())),
         ))?;
-        let mut others = match learn && config.learn_from_corrections {
-            true => {
-                let _turn = library.learning.lock();
-                catalog.teach(&service.classifier.info().model_id, &config.examples)?
-            }
-            false => Vec::new(),
-        };
+        let mut others = library.learn(learn)?;
         let named = std::collections::HashSet::<_>::from_iter(changes.iter().map(|(id, _)| *id));
         others.retain(|other| !named.contains(&other.shape));
         let index = library.index()?;

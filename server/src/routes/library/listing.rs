@@ -38,6 +38,8 @@ pub(super) struct FilterParams {
     /// Only those whose answer comes from there; `user` gives the corrected ones.
     #[param(inline)]
     source: Option<AnswerSource>,
+    /// Only those with a file that is out of reach, as on a disk that is not mounted.
+    missing: Option<bool>,
 }
 
 pub(super) fn take_filter(fields: &mut Fields) -> Result<Filter, ApiError> {
@@ -46,6 +48,7 @@ pub(super) fn take_filter(fields: &mut Fields) -> Result<Filter, ApiError> {
     filter.unsure = fields.flag("unsure")?.unwrap_or_default();
     filter.unknown = fields.flag("unknown")?.unwrap_or_default();
     filter.source = fields.one("source")?;
+    filter.missing = fields.flag("missing")?.unwrap_or_default();
     Ok(filter)
 }
 
@@ -149,14 +152,13 @@ impl<'a> Found<'a> {
         filter: &'a Filter,
         order: &Order,
     ) -> Result<Self, ApiError> {
-        let mut test = filter.test();
-        let admits = |(_, shape, _): &(_, Entry<'a>, _)| test(&shape.first.verdict);
+        let mut admits = filter.test();
         Ok(Self(match order {
             Order::Sorted(sort) => {
                 let all = index
-                    .sorted(*sort)
+                    .sorted(*sort, admits)
                     .map(|(key, shape)| (Cow::Borrowed(key), shape, None));
-                all.filter(admits).collect()
+                all.collect()
             }
             Order::Nearest(vector, own) => {
                 let ranked = service
@@ -167,15 +169,11 @@ impl<'a> Found<'a> {
                 let hit = |(cosine, id)| {
                     Some((
                         Cow::Owned(Key::of_hit(cosine, id)),
-                        index.get(id)?,
+                        index.get_if(id, &mut admits)?,
                         Some(cosine),
                     ))
                 };
-                others
-                    .filter_map(hit)
-                    .filter(admits)
-                    .take(MOST_HITS)
-                    .collect()
+                others.filter_map(hit).take(MOST_HITS).collect()
             }
         }))
     }
@@ -280,11 +278,12 @@ pub(super) async fn table(
             .map(|(_, shape, _)| shape.first.shape)
             .zip(0..)
             .collect();
+        let mut admits = filter.test();
         let mut files = Vec::from_iter(
             index
                 .files
                 .iter()
-                .filter(|file| places.contains_key(&file.shape)),
+                .filter(|file| places.contains_key(&file.shape) && admits(file)),
         );
         files.sort_by_cached_key(|file| places[&file.shape]);
         let mut table = Vec::new();

@@ -31,6 +31,7 @@ use crate::{
     labels::put_label,
     labels::delete_label,
     labels::set_labels,
+    labels::orphans,
     search::search,
     duplicates::duplicates,
 ))]
@@ -49,6 +50,7 @@ pub(super) fn configure(routes: &mut web::ServiceConfig) {
         .service(get("/v1/shapes/{id}/picture", shape::picture))
         .service(label)
         .service(post("/v1/labels", labels::set_labels))
+        .service(get("/v1/orphans", labels::orphans))
         .service(post("/v1/search", search::search))
         .service(get("/v1/duplicates", duplicates::duplicates));
 }
@@ -69,7 +71,7 @@ struct Shape {
     id: String,
     /// The name of `file`, without its folder.
     name: String,
-    /// The path of its first file.
+    /// The path of the file that stands for it: its first one that is there, and passes the filter.
     file: String,
     /// How many files hold it.
     copies: usize,
@@ -81,6 +83,8 @@ struct Shape {
     unsure: bool,
     category: Option<String>,
     source: AnswerSource,
+    /// Whether `file` is out of reach, as on a disk that is not mounted.
+    missing: bool,
     /// In a search, its cosine to the query.
     #[serde(skip_serializing_if = "Option::is_none")]
     similarity: Option<f32>,
@@ -92,6 +96,7 @@ impl From<Entry<'_>> for Shape {
             file,
             shape,
             verdict,
+            missing,
             ..
         } = entry.first;
         Self {
@@ -105,6 +110,7 @@ impl From<Entry<'_>> for Shape {
             unsure: verdict.is_unsure(),
             category: verdict.category.clone(),
             source: verdict.source,
+            missing: *missing,
             similarity: None,
         }
     }
@@ -119,6 +125,11 @@ async fn with_library<T: Send + 'static>(
     service: web::Data<Service>,
     work: impl FnOnce(&Service, &Library) -> Result<T, ApiError> + Send + 'static,
 ) -> Result<T, ApiError> {
-    let done = web::block(move || work(&service, service.library()?)).await;
+    let done = web::block(move || {
+        let library = service.library()?;
+        let _open = library.catalog.keep_open();
+        work(&service, library)
+    });
+    let done = done.await;
     done.map_err(|_| ApiError::Internal)?
 }

@@ -1,14 +1,15 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use actix_web::web;
 use serde::Serialize;
 use shapeclip::{AnswerSource, Label};
+use shapeclip_catalog::Listed;
 use utoipa::ToSchema;
 
 use super::{super::openapi::LibraryRefusals, with_library};
-use crate::{error::ApiError, library::Sort, service::Service};
+use crate::{error::ApiError, service::Service};
 
-/// All counts but `files` are of shapes.
+/// All counts but `files` and `orphans` are of shapes. A shape counts wherever one of its files does.
 #[derive(Default, Serialize, ToSchema)]
 pub(super) struct Overview {
     shapes: usize,
@@ -17,11 +18,17 @@ pub(super) struct Overview {
     unknown: usize,
     /// Those with a label of the user's.
     corrected: usize,
+    /// Those with a file that is out of reach.
+    missing: usize,
+    /// The labels of the user's that no file has; `/v1/orphans` lists them.
+    orphans: usize,
     /// By name, after the labels that have no category.
     categories: Vec<Category>,
     read_only: bool,
     /// Changes whenever the catalog does.
     revision: String,
+    /// As in `/info`.
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -32,7 +39,7 @@ struct Category {
     labels: Vec<LabelCount>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Default, Serialize, ToSchema)]
 struct LabelCount {
     name: String,
     count: usize,
@@ -50,38 +57,51 @@ pub(super) async fn overview(service: web::Data<Service>) -> Result<web::Json<Ov
         let mut overview = Overview {
             files: index.files.len(),
             read_only: service.config.read_only,
-            revision: format!("{}.{}", index.revision.0, index.revision.1),
+            revision: format!("{:x}", index.state.revision),
+            orphans: library.catalog.orphans()?.len(),
+            warnings: service.warnings(),
             ..Overview::default()
         };
-        let mut counts = BTreeMap::<Option<&str>, BTreeMap<&str, usize>>::new();
-        for (_, shape) in index.sorted(Sort::Name) {
-            let verdict = &shape.first.verdict;
+        let mut categories = BTreeMap::<Option<&str>, (usize, BTreeMap<String, LabelCount>)>::new();
+        let mut keys = HashMap::new();
+        for files in index.shapes() {
+            let count = |test: fn(&Listed) -> bool| usize::from(files.clone().any(test));
             overview.shapes += 1;
-            overview.unsure += usize::from(verdict.is_unsure());
-            overview.unknown += usize::from(verdict.unknown);
-            overview.corrected += usize::from(verdict.source == AnswerSource::User);
-            let labels = counts.entry(verdict.category.as_deref()).or_default();
-            *labels.entry(&verdict.label).or_default() += 1;
+            overview.unsure += count(|file| file.verdict.is_unsure());
+            overview.unknown += count(|file| file.verdict.unknown);
+            overview.corrected += count(|file| file.verdict.source == AnswerSource::User);
+            overview.missing += count(|file| file.missing);
+
+            // Spellings of one label count together, as a filter takes them together.
+            let mut places = Vec::from_iter(files.map(|Listed { verdict, .. }| {
+                let key = keys
+                    .entry(&verdict.label)
+                    .or_insert_with(|| Label::spelling_key(&verdict.label));
+                (verdict.category.as_deref(), key.clone(), &verdict.label)
+            }));
+            places.sort();
+            places.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
+            for of_category in places.chunk_by(|a, b| a.0 == b.0) {
+                let (shapes, labels) = categories.entry(of_category[0].0).or_default();
+                *shapes += 1;
+                for (_, key, spelling) in of_category {
+                    let label = labels.entry(key.clone()).or_default();
+                    if label.count == 0 || **spelling < label.name {
+                        label.name.clone_from(spelling);
+                    }
+                    label.count += 1;
+                }
+            }
         }
-        overview.categories = counts.into_iter().map(category).collect();
+        let categories = categories
+            .into_iter()
+            .map(|(name, (count, labels))| Category {
+                name: name.map(str::to_owned),
+                count,
+                labels: labels.into_values().collect(),
+            });
+        overview.categories = categories.collect();
         Ok(overview)
     });
     overview.await.map(web::Json)
-}
-
-/// Spellings of one label count together, as a filter takes them together.
-fn category((name, spellings): (Option<&str>, BTreeMap<&str, usize>)) -> Category {
-    let mut labels = BTreeMap::new();
-    for (&spelling, count) in &spellings {
-        let name = spelling.to_owned();
-        let label = labels
-            .entry(Label::spelling_key(spelling))
-            .or_insert(LabelCount { name, count: 0 });
-        label.count += count;
-    }
-    Category {
-        name: name.map(str::to_owned),
-        count: spellings.values().sum(),
-        labels: labels.into_values().collect(),
-    }
 }

@@ -7,7 +7,7 @@ use actix_web::{
 };
 use serde::Serialize;
 use shapeclip::{Camera, Cancel, Mesh, Options, ReadOptions, Score, UpHints};
-use shapeclip_catalog::{Error, Measures, ShapeId, Source};
+use shapeclip_catalog::{Error, Learning, Measures, ShapeId, Source};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
@@ -79,16 +79,19 @@ pub(super) async fn shape(
     id: web::Path<String>,
 ) -> Result<web::Json<ShapeDetails>, ApiError> {
     let id = shape_id(&id)?;
-    let details = with_library(service, move |service, library| {
-        let shape = library.index()?.get(id).ok_or(Error::NoSuchShape)?.into();
-        let details = library.catalog.details(id, &service.config.examples)?;
+    let details = with_library(service, move |_, library| {
+        let index = library.index()?;
+        let shape = index.get(id).ok_or(Error::NoSuchShape)?;
+        let details = library
+            .catalog
+            .details(id, Some(&shape.first.file), library.learning)?;
         let (scores, model) = details
             .prediction
             .map(|answer| (answer.scores, answer.model))
             .unzip();
         let files = details.files.into_iter();
         Ok(ShapeDetails {
-            shape,
+            shape: shape.into(),
             scores: scores.into_iter().flatten().take(SHOWN_SCORES).collect(),
             model,
             files: files
@@ -188,7 +191,7 @@ fn on_show(
         return Ok((Arc::clone(mesh), *camera));
     }
     *shown = None;
-    let details = library.catalog.details(id, &[])?;
+    let details = library.catalog.details(id, None, Learning::Off)?;
     let file = details
         .files
         .iter()

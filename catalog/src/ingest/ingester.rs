@@ -1,0 +1,367 @@
+//! Answering for one file with a catalog at hand, so that nothing is done twice.
+
+use std::time::{Duration, Instant};
+
+use shapeclip::{
+    Classifier, Example, Limits, Mesh, Options, Prediction, PreparedLabels, ReadOptions,
+};
+
+use super::{
+    claims::{Claim, Claims},
+    portrait::{Portrait, PortraitMaker},
+    reading::{moved_from, row_of},
+    rows::Row,
+};
+use crate::{
+    Error, Refusal, ShapeId, Source,
+    store::{
+        self, Catalog, Connection, KeptOpen, Verdict,
+        files::{self, Content, FileRow, Run},
+        labels, lessons, portraits,
+        questions::Asked,
+        results,
+        views::ViewHold,
+    },
+    teach::{RunTeacher, inherit},
+    walk::stamp::{Stamp, is_absent},
+};
+
+/// Refusals that no setting, permission or later reader explains for a file that once had an answer.
+const ONLY_AFTER_A_CHANGE: [&str; 6] = [
+    "empty",
+    "truncated",
+    "lfs_pointer",
+    "web_page",
+    "not_a_mesh",
+    "no_faces",
+];
+
+pub(super) struct Ingester<'a> {
+    pub catalog: &'a Catalog,
+    classifier: &'a Classifier,
+    labels: &'a PreparedLabels,
+    options: &'a Options,
+    read: &'a ReadOptions,
+    asked: Asked<'a>,
+    teacher: RunTeacher<'a>,
+    portraits: PortraitMaker<'a>,
+    claims: Claims,
+    _open: KeptOpen,
+}
+
+/// A file's zero-shot answer, and what the catalog lacks of its shape.
+struct Ingested<'a> {
+    file: FileRow,
+    prediction: Prediction,
+    is_new: bool,
+    portrait: Option<Portrait>,
+    views: Option<ViewHold<'a>>,
+    read_time: Duration,
+    /// Held until that is stored.
+    _claim: Option<Claim<'a>>,
+}
+
+impl Ingested<'_> {
+    fn stored(file: FileRow, prediction: Prediction) -> Self {
+        Self {
+            file,
+            prediction,
+            is_new: false,
+            portrait: None,
+            views: None,
+            read_time: Duration::ZERO,
+            _claim: None,
+        }
+    }
+}
+
+impl<'a> Ingester<'a> {
+    pub fn new(
+        catalog: &'a Catalog,
+        classifier: &'a Classifier,
+        labels: &'a PreparedLabels,
+        options: &'a Options,
+        read: &'a ReadOptions,
+    ) -> Self {
+        let asked = Asked::new(classifier, labels, options);
+        let run = Run {
+            question: asked.id,
+            lesson: None,
+            learns: true,
+        };
+        Self {
+            catalog,
+            classifier,
+            labels,
+            options,
+            read,
+            asked,
+            teacher: RunTeacher::new(run, labels.set(), &classifier.info().model_id),
+            portraits: PortraitMaker::new(classifier, labels, options),
+            claims: Claims::default(),
+            _open: catalog.keep_open(),
+        }
+    }
+
+    pub fn learn_from(
+        &mut self,
+        examples: &[Example],
+        with_corrections: bool,
+    ) -> Result<(), Error> {
+        let lesson =
+            (!examples.is_empty()).then(|| self.catalog.write(|db| lessons::save(db, examples)));
+        let run = Run {
+            question: self.asked.id,
+            lesson: lesson.transpose()?,
+            learns: with_corrections,
+        };
+        self.teacher = RunTeacher::new(run, self.labels.set(), &self.classifier.info().model_id);
+        match with_corrections {
+            true => self.ask_labelled_shapes(),
+            false => Ok(()),
+        }
+    }
+
+    /// Asks this run's question of each labelled shape whose file is there, so that the examples are
+    /// seen from the same sides as the shapes that learn from them.
+    fn ask_labelled_shapes(&self) -> Result<(), Error> {
+        let mut on_disk = Vec::new();
+        for shape in self
+            .catalog
+            .read(|db| labels::not_asked(db, &self.asked.id))?
+        {
+            let mut files = self
+                .catalog
+                .read(|db| files::holding(db, shape))?
+                .into_iter();
+            on_disk.extend(files.find(|(source, row)| row.is_on_disk(source)));
+        }
+        self.classifier.for_each(
+            on_disk,
+            |(source, row)| {
+                let found =
+                    self.read_and_answer(&source, &Stamp::of_file(&source.path), Some(&row))?;
+                self.catalog.write(|db| self.save_shape(&found, db))
+            },
+            |kept| match kept {
+                Err(Error::Classify(error)) if error.concerns_one_mesh() => Ok(()),
+                kept => kept,
+            },
+        )
+    }
+
+    /// What is shown for a mesh that gets no row.
+    pub fn shown(&self, mesh: &Mesh, zero_shot: &Prediction) -> Result<Prediction, Error> {
+        let shape = ShapeId(mesh.fingerprint());
+        self.catalog
+            .read(|db| self.with_own_label(db, shape, self.teacher.taught(db, shape, zero_shot)?))
+    }
+
+    pub fn row(&self, source: &Source) -> Result<Row, Error> {
+        let (key, stamp) = (files::key(source), Stamp::of_file(&source.path));
+        let old = self.catalog.read(|db| files::get(db, &key))?;
+        let unchanged = old
+            .as_ref()
+            .filter(|row| row.has_changed(&stamp) == Some(false));
+        let found = match unchanged {
+            Some(row)
+                if row.reading == Some(self.read.id())
+                    && row
+                        .measures
+                        .is_some_and(|known| known.whole_signature.is_some())
+                    && let Some(prediction) = self.stored(&row.content)? =>
+            {
+                // A merge may have brought a label for the same bytes, drawn in another way.
+                inherit::from_same_bytes(self.catalog, source, row, None)?;
+                Ingested::stored(row.clone(), prediction)
+            }
+            _ => self.read_and_answer(source, &stamp, unchanged)?,
+        };
+        let shape = ShapeId(found.file.content.shape);
+        let keeps_old_row = unchanged.is_some_and(|old| self.was_hindered(old, &found.file));
+        // Whichever transaction this runs in, the row reflects the corrections as they are in it.
+        let taught = |db: &Connection| -> store::Result<_> {
+            let answer = self.teacher.taught(db, shape, &found.prediction)?;
+            let row = FileRow {
+                run: Some(self.teacher.run),
+                verdict: Some(Verdict::of(&answer)),
+                missing: false,
+                ..found.file.clone()
+            };
+            Ok((row, answer))
+        };
+        let mut as_stored = None;
+        if !found.is_new && found.portrait.is_none() && unchanged.is_some() {
+            as_stored = self.catalog.read(|db| {
+                let (row, answer) = taught(db)?;
+                let is_stored = keeps_old_row
+                    || (unchanged == Some(&row) && !inherit::is_due(db, &key, shape)?);
+                is_stored
+                    .then(|| self.with_own_label(db, shape, answer))
+                    .transpose()
+            })?;
+        }
+        let answer = match as_stored {
+            Some(answer) => answer,
+            None => {
+                let moved = old
+                    .is_none()
+                    .then(|| moved_from(self.catalog, &key, &found.file));
+                let moved = moved.transpose()?.flatten();
+                self.catalog.write(|db| {
+                    self.save_shape(&found, db)?;
+                    let (row, mut answer) = taught(db)?;
+                    if !keeps_old_row {
+                        moved
+                            .iter()
+                            .try_for_each(|from| files::rename(db, from, &key))?;
+                        files::save(db, &key, &row)?;
+                        let model_id = Some(&*self.classifier.info().model_id);
+                        let lost = inherit::from_former_shapes(db, (source, &key), &row, model_id)?;
+                        answer
+                            .warnings
+                            .extend(lost.iter().map(|label| lost_label(label)));
+                    }
+                    self.with_own_label(db, shape, answer)
+                })?
+            }
+        };
+        Ok(Row {
+            search_views: found.portrait.map_or(0, |portrait| portrait.new_views),
+            ..Row::answered(
+                source,
+                answer.with_read_time(found.read_time),
+                &found.file.companions,
+            )
+        })
+    }
+
+    /// Drops the row of a refused file that has changed. Otherwise a search would find it as the shape
+    /// that it used to be. One that is not there is left to the [sweep](crate::Sweep).
+    pub fn forget_if_changed(&self, source: &Source, refusal: &Refusal) -> Result<(), Error> {
+        let key = files::key(source);
+        let has_changed = self
+            .catalog
+            .read(|db| files::get(db, &key))?
+            .is_some_and(|row| {
+                let has_changed = row.has_changed(&Stamp::of_file(&source.path));
+                has_changed.unwrap_or(ONLY_AFTER_A_CHANGE.contains(&refusal.code))
+            });
+        match has_changed && !is_absent(&source.path) {
+            true => self.catalog.write(|db| files::remove(db, &key)),
+            false => Ok(()),
+        }
+    }
+
+    fn with_own_label(
+        &self,
+        db: &Connection,
+        shape: ShapeId,
+        mut answer: Prediction,
+    ) -> store::Result<Prediction> {
+        if let Some(own) = labels::get(db, shape)? {
+            own.overrule(&mut answer, self.labels.set());
+        }
+        Ok(answer)
+    }
+
+    /// Whether an unchanged file only seems another shape, since a texture was locked or over a lowered
+    /// limit.
+    fn was_hindered(&self, old: &FileRow, new: &FileRow) -> bool {
+        old.content.shape != new.content.shape
+            && (new.reading.is_none() || has_lowered_limits(self.read))
+    }
+
+    fn read_and_answer(
+        &self,
+        source: &Source,
+        stamp: &Stamp,
+        unchanged: Option<&FileRow>,
+    ) -> Result<Ingested<'_>, Error> {
+        let start = Instant::now();
+        let mesh = source.open(self.read).map_err(shapeclip::Error::from)?;
+        let read_time = start.elapsed();
+        let file = row_of(&mesh, source, stamp, self.read, unchanged);
+        let (content, model) = (&file.content, self.classifier.info());
+        let claim = self.claims.claim(content.shape);
+        let views = self.catalog.hold_views(content.shape);
+        let was = unchanged.map(|old| ShapeId(old.content.shape));
+        inherit::from_same_bytes(self.catalog, source, &file, was)?;
+
+        let stored = self.stored(content)?;
+        let is_new = stored.is_none();
+        let prediction = match stored {
+            Some(prediction) => prediction,
+            None => self
+                .classifier
+                .classify_with(&mesh, self.labels, self.options)?,
+        };
+        let shape = ShapeId(content.shape);
+        let portrait = match self
+            .catalog
+            .read(|db| portraits::vector(db, shape, &model.model_id))?
+        {
+            Some(_) => None,
+            None => Some(self.portraits.portray(&mesh, &prediction)?),
+        };
+        Ok(Ingested {
+            is_new,
+            portrait,
+            views: Some(views),
+            read_time,
+            _claim: Some(claim),
+            ..Ingested::stored(file, prediction)
+        })
+    }
+
+    fn save_shape(&self, found: &Ingested<'_>, db: &Connection) -> store::Result<()> {
+        let content = &found.file.content;
+        if let Some(views) = &found.views {
+            views.save(db)?;
+        }
+        if found.is_new {
+            results::save(db, content, &self.asked, &found.prediction)?;
+        }
+        found.portrait.iter().try_for_each(
+            |Portrait {
+                 embedding, jpeg, ..
+             }| {
+                portraits::save(
+                    db,
+                    ShapeId(content.shape),
+                    self.classifier.info(),
+                    embedding,
+                    jpeg,
+                )
+            },
+        )
+    }
+
+    fn stored(&self, content: &Content) -> Result<Option<Prediction>, Error> {
+        if self.options.images {
+            return Ok(None);
+        }
+        let asked = Some(self.asked.context());
+        let stored = self
+            .catalog
+            .read(|db| results::get(db, content, &self.asked.id, asked))?;
+        // One that went without its second look stands only until that can be had.
+        Ok(stored
+            .filter(|answer| answer.missed_look.is_none() || !self.classifier.load_second_models()))
+    }
+}
+
+fn lost_label(label: &str) -> String {
+    format!(
+        "it has changed into another shape, so your label {label:?} stays with the old one; \
+         `shapeclip list --orphans` shows the labels that have no file"
+    )
+}
+
+/// Over these limits a texture is left out, where the others refuse the whole file.
+fn has_lowered_limits(read: &ReadOptions) -> bool {
+    let (limits, usual) = (read.limits_in_use(), Limits::default());
+    limits.max_texture_pixels < usual.max_texture_pixels
+        || limits.max_bytes < usual.max_bytes
+        || limits.max_unpacked_bytes < usual.max_unpacked_bytes
+}

@@ -1,0 +1,16 @@
+//! The one way from a file to its row, and out of the catalog again.
+
+mod claims;
+mod examples;
+mod ingester;
+mod portrait;
+mod reading;
+mod register;
+mod rows;
+mod sweep;
+mod tagger;
+
+pub use examples::ExampleFiles;
+pub use rows::{Row, Summary};
+pub use sweep::{Sweep, Swept};
+pub use tagger::Tagger;

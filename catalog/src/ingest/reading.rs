@@ -1,0 +1,136 @@
+//! What reading a file tells, without any model: its shape, its measures, and where it came from.
+
+use std::{fs::File, path::PathBuf};
+
+use shapeclip::{Mesh, ReadOptions, UpHints};
+
+use crate::{
+    Error, Refusal, ShapeId, Source,
+    signature::Signature,
+    store::{
+        Catalog,
+        files::{self, Content, FileKey, FileRow},
+        measures::Measures,
+    },
+    walk::{
+        presence::stored_path,
+        stamp::{Stamp, is_absent},
+    },
+};
+
+/// Files between two writes, so that a kill costs little.
+const FILES_PER_WRITE: usize = 64;
+/// A new file is compared with so many rows of its shape, so that thousands of copies cost linear
+/// time. The sweep after the run finds any move that this misses.
+const MOVE_CANDIDATES: u32 = 64;
+
+/// A row without an answer. `unchanged` is the file's old row, if the file has not changed since.
+pub(super) fn row_of(
+    mesh: &Mesh,
+    source: &Source,
+    stamp: &Stamp,
+    read: &ReadOptions,
+    unchanged: Option<&FileRow>,
+) -> FileRow {
+    let companions = Vec::from_iter(mesh.companions().iter().map(|path| stored_path(path)));
+    // Its size and time will be the same when it can be read again.
+    let is_locked = |path: &PathBuf| path.is_file() && File::open(path).is_err();
+    let same_shape = unchanged.filter(|old| old.content.shape == mesh.fingerprint());
+    let known = same_shape.and_then(|old| old.measures.filter(|old| old.whole_signature.is_some()));
+    FileRow {
+        content: Content {
+            shape: mesh.fingerprint(),
+            first_up: UpHints::of(mesh).key(),
+            warnings: mesh.warnings().to_vec(),
+        },
+        stamp: stamp.finish(&companions),
+        reading: (!companions.iter().any(is_locked)).then(|| read.id()),
+        run: None,
+        verdict: None,
+        measures: Some(known.unwrap_or_else(|| measures_of(mesh, source, read))),
+        missing: false,
+        companions,
+    }
+}
+
+/// Where something was left out of `mesh`, this reads the file once more, with all of it.
+fn measures_of(mesh: &Mesh, source: &Source, read: &ReadOptions) -> Measures {
+    let (bounds, signature) = (mesh.object_bounds(), Signature::of(mesh));
+    let is_whole = mesh.triangles_in_file() <= mesh.triangles().len()
+        && mesh.points_in_file() <= mesh.positions().len();
+    let whole = || source.open(&read.clone().draw_everything(true)).ok();
+    Measures {
+        bytes: source.path.metadata().map_or(0, |metadata| metadata.len()),
+        triangles: mesh.triangles().len() as u64,
+        extent: [0, 1, 2].map(|axis| (bounds.max[axis] - bounds.min[axis]) as f32),
+        signature,
+        whole_signature: match is_whole {
+            true => Some(signature),
+            false => whole().as_ref().map(Signature::of),
+        },
+    }
+}
+
+/// The row that a file which is new to the catalog had before it was moved: one of the same shape
+/// whose path is no longer there.
+///
+/// A move keeps a file's size and time. A copy that took the original's place keeps only its name,
+/// which is not enough to take the row of a file on an unplugged disk.
+pub(super) fn moved_from(
+    catalog: &Catalog,
+    key: &FileKey,
+    new: &FileRow,
+) -> Result<Option<FileKey>, Error> {
+    let (source, shape) = (files::source_of(key), ShapeId(new.content.shape));
+    let shared_names = |other: &Source| {
+        let pairs = other.path.iter().rev().zip(source.path.iter().rev());
+        pairs.take_while(|(a, b)| a == b).count()
+    };
+    let mut others = catalog.read(|db| files::oldest_holding(db, shape, MOVE_CANDIDATES))?;
+    others.retain(|(other, old)| {
+        (old.stamp == new.stamp || (!old.missing && shared_names(other) > 0))
+            && is_absent(&other.path)
+    });
+    let likeliest = others
+        .into_iter()
+        .max_by_key(|(other, _)| (other.member == source.member, shared_names(other)));
+    Ok(likeliest.map(|(other, _)| files::key_of_stored(&other)))
+}
+
+impl Catalog {
+    /// The files that must be read before [`Catalog::duplicates`] can compare them, since an older
+    /// format stored too little of them.
+    pub fn unmeasured(&self) -> Result<Vec<Source>, Error> {
+        self.read(files::unmeasured)
+    }
+
+    /// Reads files of the catalog, and stores their [`Measures`]. `on_file` hears of each.
+    pub fn measure(
+        &self,
+        sources: &[Source],
+        read: &ReadOptions,
+        mut on_file: impl FnMut(Result<(), Refusal>),
+    ) -> Result<(), Error> {
+        for some in sources.chunks(FILES_PER_WRITE) {
+            let mut measured = Vec::new();
+            for source in some {
+                on_file(match source.open(read) {
+                    Ok(mesh) => {
+                        measured.push((
+                            files::key_of_stored(source),
+                            measures_of(&mesh, source, read),
+                        ));
+                        Ok(())
+                    }
+                    Err(error) => Err(Refusal::of(source, error.into())?),
+                });
+            }
+            self.write(|db| {
+                measured
+                    .iter()
+                    .try_for_each(|(key, new)| files::set_measures(db, key, *new))
+            })?;
+        }
+        Ok(())
+    }
+}

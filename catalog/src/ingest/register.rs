@@ -1,0 +1,71 @@
+//! Finding the shapes that a user means by a path, in order to label them. It needs no model.
+
+use shapeclip::ReadOptions;
+
+use super::reading::{moved_from, row_of};
+use crate::{
+    Error, ShapeId, Source,
+    store::{
+        Catalog,
+        files::{self, FileRow},
+        labels,
+    },
+    teach::inherit,
+    walk::stamp::{Stamp, is_absent},
+};
+
+impl Catalog {
+    /// The shape that a file holds. One that the catalog does not know as it is now is read, and
+    /// gets a row without an answer.
+    pub fn shape_of(&self, source: &Source, read: &ReadOptions) -> Result<ShapeId, Error> {
+        let (key, stamp) = (files::key(source), Stamp::of_file(&source.path));
+        let old = self.read(|db| files::get(db, &key))?;
+        if let Some(old) = &old
+            && (old.has_changed(&stamp) == Some(false) || is_absent(&source.path))
+        {
+            return Ok(ShapeId(old.content.shape));
+        }
+        let mesh = source.open(read).map_err(shapeclip::Error::from)?;
+        let new = row_of(&mesh, source, &stamp, read, None);
+        inherit::from_same_bytes(self, source, &new, None)?;
+        let moved = match old {
+            None => moved_from(self, &key, &new)?,
+            Some(_) => None,
+        };
+        self.write(|db| {
+            moved
+                .iter()
+                .try_for_each(|from| files::rename(db, from, &key))?;
+            let new = match files::get(db, &key)? {
+                // It keeps its answer, but the next run must read it as that run reads.
+                Some(old) if old.content.shape == new.content.shape => FileRow {
+                    content: old.content,
+                    run: old.run,
+                    verdict: old.verdict,
+                    reading: None,
+                    ..new
+                },
+                _ => new,
+            };
+            files::save(db, &key, &new)?;
+            inherit::from_former_shapes(db, (source, &key), &new, None)?;
+            Ok(ShapeId(new.content.shape))
+        })
+    }
+
+    /// The shapes whose labels are taken back by naming a file: the one that it holds, and each
+    /// [orphan](Catalog::orphans) that is listed under its name. So the file need not be there.
+    pub fn shapes_to_clear(
+        &self,
+        source: &Source,
+        read: &ReadOptions,
+    ) -> Result<Vec<ShapeId>, Error> {
+        let (held, key) = (self.shape_of(source, read), files::key(source));
+        let id = source.path.to_str().and_then(|text| text.parse().ok());
+        let orphans = self.read(|db| labels::orphans_named(db, &key, id))?;
+        match held {
+            Err(Error::Classify(_)) if !orphans.is_empty() => Ok(orphans),
+            held => Ok([vec![held?], orphans].concat()),
+        }
+    }
+}

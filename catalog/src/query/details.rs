@@ -1,0 +1,132 @@
+//! All that a catalog holds of one shape or file.
+
+use shapeclip::{Prediction, Teacher};
+
+use crate::{
+    Error, ShapeId, Source,
+    store::{
+        self, Catalog, Connection,
+        files::{self, FileRow},
+        labels,
+        measures::Measures,
+        questions::{self, Question, QuestionId},
+        results,
+    },
+    teach::{self, Learning},
+};
+
+/// What a file was last told.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// For [`Catalog::question`].
+    pub question: QuestionId,
+    /// One of format 1 has only its best label's score, and no embedding.
+    pub prediction: Prediction,
+}
+
+/// One shape, from the catalog alone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Details {
+    /// The files that hold it, by path.
+    pub files: Vec<ShapeFile>,
+    /// The current answer of one of these files, without the user's own label.
+    pub prediction: Option<Prediction>,
+}
+
+/// One file that holds a shape.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShapeFile {
+    /// Where it was when it was last read.
+    pub source: Source,
+    /// Whether it is still there, and is not known to have changed.
+    pub is_on_disk: bool,
+    /// `None` if format 1 stored it, and it has not been read since.
+    pub measures: Option<Measures>,
+    /// What was odd about it.
+    pub warnings: Vec<String>,
+}
+
+impl Catalog {
+    /// The zero-shot answer of the last run that classified a file. [`Catalog::list`] gives what
+    /// examples and the user have made of it.
+    pub fn answer(&self, source: &Source) -> Result<Option<Answer>, Error> {
+        self.read(|db| {
+            let Some(file) = files::get(db, &files::key(source))? else {
+                return Ok(None);
+            };
+            Ok(zero_shot(db, &file)?.map(|(answer, _)| answer))
+        })
+    }
+
+    /// Reads a question back. `None` for one of format 1, which kept only the id.
+    pub fn question(&self, id: &QuestionId) -> Result<Option<Question>, Error> {
+        self.read(|db| questions::get(db, id))
+    }
+
+    /// Copies of a shape may have been asked different questions. The answer is that of the file
+    /// `shown`, or else of the first one that has any.
+    pub fn details(
+        &self,
+        shape: ShapeId,
+        shown: Option<&Source>,
+        learning: Learning,
+    ) -> Result<Details, Error> {
+        let (files, prediction) = self.read(|db| {
+            let files = files::holding(db, shape)?;
+            let answered = files.iter().filter(|(_, file)| file.run.is_some());
+            let chosen = answered.min_by_key(|(source, _)| Some(source) != shown);
+            let prediction = chosen
+                .map(|(_, file)| taught(db, file, learning))
+                .transpose()?;
+            Ok((files, prediction.flatten()))
+        })?;
+        if files.is_empty() {
+            return Err(Error::NoSuchShape);
+        }
+        let file = |(source, row): (Source, FileRow)| ShapeFile {
+            is_on_disk: row.is_on_disk(&source),
+            source,
+            measures: row.measures,
+            warnings: row.content.warnings,
+        };
+        Ok(Details {
+            files: files.into_iter().map(file).collect(),
+            prediction,
+        })
+    }
+}
+
+fn zero_shot(db: &Connection, file: &FileRow) -> store::Result<Option<(Answer, Option<Question>)>> {
+    let Some(id) = file.run.map(|run| run.question) else {
+        return Ok(None);
+    };
+    let question = questions::get(db, &id)?;
+    let asked = question
+        .as_ref()
+        .map(|asked| (&asked.labels, &*asked.model_id));
+    let answer = results::get(db, &file.content, &id, asked)?.map(|prediction| Answer {
+        question: id,
+        prediction,
+    });
+    Ok(answer.map(|answer| (answer, question)))
+}
+
+fn taught(
+    db: &Connection,
+    file: &FileRow,
+    learning: Learning,
+) -> store::Result<Option<Prediction>> {
+    let Some((Answer { mut prediction, .. }, question)) = zero_shot(db, file)? else {
+        return Ok(None);
+    };
+    if let Some((run, question)) = file.run.zip(question)
+        && labels::get(db, ShapeId(file.content.shape))?.is_none()
+    {
+        let examples = teach::examples_of(db, learning.applied_to(run), &question.model_id)?;
+        Teacher::new(&question.labels, &examples).teach(&mut prediction);
+    }
+    Ok(Some(prediction))
+}

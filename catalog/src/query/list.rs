@@ -1,0 +1,150 @@
+//! What a catalog holds: each file with its current label.
+
+use std::collections::HashMap;
+
+use shapeclip::{AnswerSource, Label};
+
+use crate::{
+    Error, ShapeId, Source,
+    source::path_bytes,
+    store::{
+        self, Catalog, Verdict,
+        labels::{self, OwnLabel},
+        shown,
+    },
+    teach::{self, Learning},
+};
+
+/// One file of a catalog.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Where it was when it was last read.
+    pub file: Source,
+    /// The shape that it holds.
+    pub shape: ShapeId,
+    /// The user's own label, or else what the last run said.
+    pub verdict: Verdict,
+    /// Whether the last run that looked for it could not reach it, as on a disk that is not mounted.
+    pub missing: bool,
+}
+
+/// Which files to list. The default takes all.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Filter {
+    /// Only those with this label, whatever its case and separators.
+    pub label: Option<String>,
+    /// Only those of this category, likewise.
+    pub category: Option<String>,
+    /// Only those that are [unsure](Verdict::is_unsure).
+    pub unsure: bool,
+    /// Only those that are unknown.
+    pub unknown: bool,
+    /// Only those whose answer comes from there.
+    pub source: Option<AnswerSource>,
+    /// Only those that are [missing](Listed::missing).
+    pub missing: bool,
+}
+
+impl Filter {
+    /// The files that pass. Where the unsure ones are asked for, the most doubtful comes first.
+    pub fn apply<'a>(&'a self, all: &'a [Listed]) -> Vec<&'a Listed> {
+        let mut admits = self.test();
+        let mut files = Vec::from_iter(all.iter().filter(|file| admits(file)));
+        if self.unsure {
+            files.sort_by(|a, b| a.verdict.score.total_cmp(&b.verdict.score));
+        }
+        files
+    }
+
+    /// The test of a file. It remembers spellings, so keep it for a whole list.
+    pub fn test<'a>(&'a self) -> impl FnMut(&'a Listed) -> bool {
+        let (mut label, mut category) = (spelled_as(&self.label), spelled_as(&self.category));
+        move |Listed {
+                  verdict, missing, ..
+              }| {
+            (!self.missing || *missing)
+                && (!self.unsure || verdict.is_unsure())
+                && (!self.unknown || verdict.unknown)
+                && self.source.is_none_or(|source| source == verdict.source)
+                && label(Some(&verdict.label))
+                && category(verdict.category.as_deref())
+        }
+    }
+}
+
+fn spelled_as<'a>(wanted: &Option<String>) -> impl FnMut(Option<&'a str>) -> bool + use<'a> {
+    let (wanted, mut known) = (wanted.as_deref().map(Label::spelling_key), HashMap::new());
+    move |name| match (&wanted, name) {
+        (Some(wanted), Some(name)) => *known
+            .entry(name)
+            .or_insert_with(|| Label::spelling_key(name) == *wanted),
+        (wanted, _) => wanted.is_none(),
+    }
+}
+
+impl Catalog {
+    /// Every file that has an answer or a label of the user's, by path. It needs no model. The labels
+    /// reflect all corrections so far, even those that no [`Catalog::catch_up`] has followed yet.
+    pub fn list(&self) -> Result<Vec<Listed>, Error> {
+        self.list_with(Learning::UpToDate)
+    }
+
+    /// Like [`Catalog::list`], with a choice of what the labels have learned.
+    pub fn list_with(&self, learning: Learning) -> Result<Vec<Listed>, Error> {
+        let mut listed = Vec::new();
+        self.read(|db| {
+            let updates = teach::updates(db, learning)?;
+            shown::visit_files(db, |file| {
+                let answer = file.answer.map(|(key, stored)| {
+                    updates
+                        .get(&key)
+                        .map_or(stored, |update| update.after.clone())
+                });
+                listed.extend(file.own.map(verdict_of).or(answer).map(|verdict| Listed {
+                    file: file.source,
+                    shape: file.shape,
+                    verdict,
+                    missing: file.missing,
+                }));
+            })
+        })?;
+        listed.sort_unstable_by(|a, b| {
+            let [a, b] = [&a.file, &b.file].map(|file| (path_bytes(&file.path), &file.member));
+            a.cmp(&b)
+        });
+        Ok(listed)
+    }
+
+    /// The user's labels whose files have all gone, or have changed into other shapes. They are still
+    /// examples. `file` is where each shape was last, or its id where that is not known.
+    pub fn orphans(&self) -> Result<Vec<Listed>, Error> {
+        let listed = |(shape, own, file): (ShapeId, _, Option<Source>)| Listed {
+            file: file.unwrap_or_else(|| Source::new(shape.to_string(), None)),
+            shape,
+            verdict: verdict_of(own),
+            missing: true,
+        };
+        Ok(self
+            .read(labels::orphans)?
+            .into_iter()
+            .map(listed)
+            .collect())
+    }
+
+    /// Every stored mesh file, and the materials and textures that were looked for with it.
+    pub fn paths(&self) -> Result<Vec<std::path::PathBuf>, Error> {
+        self.read_as_it_is(store::files::paths)
+    }
+}
+
+fn verdict_of(own: OwnLabel) -> Verdict {
+    Verdict {
+        label: own.label,
+        score: 1.0,
+        unknown: false,
+        category: own.category,
+        source: AnswerSource::User,
+    }
+}

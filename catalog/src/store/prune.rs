@@ -1,0 +1,93 @@
+//! Removing what no file uses.
+
+use std::collections::HashSet;
+
+use rusqlite::{Connection, Result as SqlResult};
+
+use super::{connection::Catalog, files};
+use crate::Error;
+
+/// A shape that the user has labelled stays an example when its files have gone.
+const LABELLED: &str = "SELECT shape FROM labels WHERE label IS NOT NULL";
+
+/// What [`Catalog::prune_with`] does. The default removes only what no file uses.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Pruning {
+    /// First drop the files that are marked as missing, unless they are back.
+    pub missing: bool,
+    /// Only count, and write nothing.
+    pub dry_run: bool,
+}
+
+/// What no file of a catalog uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unused {
+    /// Missing files, where [`Pruning::missing`] asks for them.
+    pub files: usize,
+    /// Shapes whose files have all gone or changed, each with its search vector and thumbnail.
+    pub shapes: usize,
+    /// View embeddings of no file's shape.
+    pub views: usize,
+    /// Answers for no file's shape.
+    pub answers: usize,
+}
+
+impl Catalog {
+    /// Removes all that is stored for shapes that no file holds and that the user has not labelled,
+    /// and gives the space back. Every file keeps its row, also one that is not on the disk just now.
+    pub fn prune(&self) -> Result<Unused, Error> {
+        self.prune_with(Pruning::default())
+    }
+
+    /// Like [`Catalog::prune`], with options.
+    pub fn prune_with(&self, how: Pruning) -> Result<Unused, Error> {
+        let mut lost = Vec::new();
+        if how.missing {
+            let marked = self.read(files::census)?.into_iter();
+            let marked = marked.filter_map(|(key, (_, missing))| missing.then_some(key));
+            lost.extend(marked.filter(|key| !files::source_of(key).path.is_file()));
+        }
+        if how.dry_run {
+            return self.read(|db| count_unused(db, &lost));
+        }
+        let unused = self.write(|db| {
+            let unused = count_unused(db, &lost)?;
+            lost.iter().try_for_each(|key| files::remove(db, key))?;
+            for table in ["views", "shapes", "thumbnails", "results"] {
+                db.execute_batch(&format!("DELETE FROM {table} WHERE shape NOT IN (SELECT shape FROM files UNION {LABELLED})"))?;
+            }
+            db.execute_batch(&format!(
+                "DELETE FROM questions WHERE question NOT IN (SELECT question FROM results);
+                 DELETE FROM examples WHERE lesson NOT IN (SELECT lesson FROM files WHERE lesson IS NOT NULL);
+                 DELETE FROM former_files WHERE shape NOT IN ({LABELLED})",
+            ))?;
+            Ok(unused)
+        })?;
+        self.shrink()?;
+        Ok(unused)
+    }
+}
+
+/// Counts as if the files `lost`, which are sorted, had no rows.
+fn count_unused(db: &Connection, lost: &[files::FileKey]) -> SqlResult<Unused> {
+    let mut staying = files::census(db)?;
+    staying.retain(|key, _| lost.binary_search(key).is_err());
+    let used = HashSet::<_>::from_iter(staying.into_values().map(|(shape, _)| shape.0));
+    let count = |table: &str, condition: &str| {
+        let query =
+            format!("SELECT shape FROM {table} WHERE shape NOT IN ({LABELLED}) {condition}");
+        db.prepare(&query)?
+            .query_map([], |row| {
+                Ok(usize::from(!used.contains(&row.get::<_, [u8; 32]>(0)?)))
+            })?
+            .sum::<SqlResult<usize>>()
+    };
+    Ok(Unused {
+        files: lost.len(),
+        shapes: count("thumbnails", "")?,
+        views: count("views", "AND view NOT LIKE 'details %'")?,
+        answers: count("results", "")?,
+    })
+}

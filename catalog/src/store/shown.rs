@@ -1,0 +1,185 @@
+//! The labels that `files` shows, and the table `state`, which says whether they are up to date.
+
+use rusqlite::{Connection, Result, Row, params};
+use shapeclip::{AnswerSource, Prediction, Teacher};
+
+use super::{
+    files::{Run, source_in},
+    labels::OwnLabel,
+    lessons::LessonId,
+    questions::Question,
+    results::Stored,
+    verdict::Verdict,
+};
+use crate::{ShapeId, Source};
+
+/// Marks of what a catalog holds at one moment. They can be compared only for equality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct State {
+    /// Changes with every file and every label, whichever process changes them.
+    pub revision: i64,
+    /// Changes whenever the corrections would teach something else.
+    pub corrections: i64,
+    /// Whether the stored labels of all files reflect those corrections.
+    pub is_taught: bool,
+}
+
+/// All that a file's shown label depends on, beside the corrections.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct AnswerKey {
+    pub shape: ShapeId,
+    pub first_up: String,
+    pub run: Run,
+}
+
+/// A file's zero-shot answer, with what is shown for it now.
+pub(crate) struct Answered {
+    pub key: AnswerKey,
+    pub has_own_label: bool,
+    pub shown: Verdict,
+    pub answer: Prediction,
+}
+
+/// One row of a list.
+pub(crate) struct ShownFile {
+    pub source: Source,
+    pub shape: ShapeId,
+    pub own: Option<OwnLabel>,
+    pub answer: Option<(AnswerKey, Verdict)>,
+    pub missing: bool,
+}
+
+pub(crate) fn state(db: &Connection) -> Result<State> {
+    let mut select =
+        db.prepare_cached("SELECT revision, corrections, taught = corrections FROM state")?;
+    let (revision, corrections, is_taught) = select.query_row([], |row| row.try_into())?;
+    Ok(State {
+        revision,
+        corrections,
+        is_taught,
+    })
+}
+
+pub(crate) fn mark_taught(db: &Connection) -> Result<()> {
+    db.execute_batch("UPDATE state SET taught = corrections")
+}
+
+/// For a change that the triggers cannot tell from a run's, and after which all must be taught again.
+pub(crate) fn mark_untaught(db: &Connection) -> Result<()> {
+    db.execute_batch("UPDATE state SET revision = random(), corrections = random()")
+}
+
+pub(crate) fn runs(db: &Connection) -> Result<Vec<Run>> {
+    db.prepare("SELECT DISTINCT question, lesson, learns FROM files WHERE question IS NOT NULL")?
+        .query_map([], |row| run_in(row, 0))?
+        .collect()
+}
+
+fn run_in(row: &Row<'_>, first: usize) -> Result<Run> {
+    Ok(Run {
+        question: row.get(first)?,
+        lesson: row.get(first + 1)?,
+        learns: row.get(first + 2)?,
+    })
+}
+
+/// Hands `visit` each file of a run that has an answer; with `only_taught`, just those in whose
+/// label examples had a say.
+pub(crate) fn visit_answers(
+    db: &Connection,
+    run: Run,
+    question: &Question,
+    only_taught: bool,
+    mut visit: impl FnMut(Answered),
+) -> Result<()> {
+    let mut select = db.prepare_cached(
+        "SELECT prediction, scores, embedding, views, shape, first_up,
+            EXISTS (SELECT 1 FROM labels WHERE shape = files.shape AND label IS NOT NULL),
+            label, score, unknown, category, from_examples
+         FROM files CROSS JOIN results USING (shape, question, first_up)
+         WHERE files.question = ? AND lesson IS ? AND learns = ? AND from_examples >= ?",
+    )?;
+    let mut rows = select.query(params![run.question, run.lesson, run.learns, only_taught])?;
+    while let Some(row) = rows.next()? {
+        let asked = (&question.labels, &*question.model_id);
+        let answer = Stored::in_row(row)?.decode(Some(asked), Teacher::LEAST_SCORE);
+        if let Some((answer, shown)) = answer.zip(Verdict::in_row(row, 7)?) {
+            let (shape, first_up) = (ShapeId(row.get(4)?), row.get(5)?);
+            visit(Answered {
+                key: AnswerKey {
+                    shape,
+                    first_up,
+                    run,
+                },
+                has_own_label: row.get(6)?,
+                shown,
+                answer,
+            });
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn set_verdict(db: &Connection, key: &AnswerKey, verdict: &Verdict) -> Result<()> {
+    let mut update = db.prepare_cached(
+        "UPDATE files SET (label, score, unknown, category, from_examples) = (?, ?, ?, ?, ?)
+         WHERE shape = ? AND first_up = ? AND question = ? AND lesson IS ? AND learns = ?",
+    )?;
+    update.execute(params![
+        verdict.label,
+        verdict.score.to_le_bytes(),
+        verdict.unknown,
+        verdict.category,
+        verdict.source == AnswerSource::Examples,
+        key.shape.0,
+        key.first_up,
+        key.run.question,
+        key.run.lesson,
+        key.run.learns,
+    ])?;
+    Ok(())
+}
+
+/// Gives a lesson to the files that this model answered, and whose run was given none.
+pub(crate) fn add_lesson(db: &Connection, model_id: &str, lesson: &LessonId) -> Result<()> {
+    let update = "UPDATE files SET lesson = ? WHERE lesson IS NULL
+         AND question IN (SELECT question FROM questions WHERE settings ->> 'model_id' = ?)";
+    match db.execute(update, params![lesson, model_id])? {
+        0 => Ok(()),
+        _ => mark_untaught(db),
+    }
+}
+
+/// In no order: SQLite would follow its index, and read the table's pages over and over.
+pub(crate) fn visit_files(db: &Connection, mut visit: impl FnMut(ShownFile)) -> Result<()> {
+    let mut select = db.prepare(
+        "SELECT path, member, shape, labels.label, labels.category, missing, first_up,
+                question, lesson, learns, files.label, score, unknown, files.category, from_examples
+         FROM files LEFT JOIN labels USING (shape)",
+    )?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let (shape, label, category): (_, Option<_>, _) =
+            (ShapeId(row.get(2)?), row.get(3)?, row.get(4)?);
+        let with_key = |verdict| -> Result<_> {
+            let (first_up, run) = (row.get(6)?, run_in(row, 7)?);
+            Ok((
+                AnswerKey {
+                    shape,
+                    first_up,
+                    run,
+                },
+                verdict,
+            ))
+        };
+        visit(ShownFile {
+            source: source_in(row, 0)?,
+            shape,
+            own: label.map(|label| OwnLabel { label, category }),
+            answer: Verdict::in_row(row, 10)?.map(with_key).transpose()?,
+            missing: row.get(5)?,
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! Keeping the user's label with a file when the file comes to hold another shape id.
+
+use shapeclip::look_the_same;
+
+use super::origin::{self, Origins};
+use crate::{
+    Error, ShapeId, Source,
+    store::{
+        self, Catalog, Connection,
+        files::{FileKey, FileRow},
+        former_files::{self, Former},
+        labels, portraits,
+    },
+};
+
+/// A file that was exported again, or slightly edited, keeps all numbers of its signature within this.
+const RESAVED_GAP: f32 = 0.02;
+
+/// Gives a file's shape the label that the same bytes got when they were drawn in another way, as with
+/// `--draw-everything` or by another release. `was` is the shape that this very file held, if the file
+/// has not changed since.
+pub(crate) fn from_same_bytes(
+    catalog: &Catalog,
+    source: &Source,
+    file: &FileRow,
+    was: Option<ShapeId>,
+) -> Result<(), Error> {
+    let (shape, hint) = (ShapeId(file.content.shape), origin::hint(source));
+    if !catalog.read(|db| labels::may_share_origin(db, shape, was, &hint))? {
+        return Ok(());
+    }
+    let origin = Origins::default().of(source, &file.companions);
+    catalog.write(|db| labels::share_origin(db, shape, was, origin))
+}
+
+/// Whether [`from_former_shapes`] has anything to compare.
+pub(crate) fn is_due(db: &Connection, key: &FileKey, shape: ShapeId) -> store::Result<bool> {
+    Ok(!former_files::not_compared(db, key, shape)?.is_empty())
+}
+
+/// Gives a file that was changed in place the label of its earlier shape, if it still looks the same.
+/// Gives the labels that it has lost, each only once.
+///
+/// Without `model_id` only the geometry is compared, and the last word is left to the next run.
+pub(crate) fn from_former_shapes(
+    db: &Connection,
+    (source, key): (&Source, &FileKey),
+    file: &FileRow,
+    model_id: Option<&str>,
+) -> store::Result<Vec<String>> {
+    let (shape, mut lost) = (ShapeId(file.content.shape), Vec::new());
+    for former in former_files::not_compared(db, key, shape)? {
+        let own = labels::get(db, shape)?.map(|own| own.label);
+        if own.as_ref().is_none_or(|own| *own == former.label)
+            && is_alike(db, &former, file, model_id)?
+        {
+            let files = [(source, &file.companions[..])].into_iter();
+            labels::pass_on(
+                db,
+                former.shape,
+                shape,
+                &Origins::default().of_shape(shape, files),
+            )?;
+            former_files::remove(db, key, former.shape)?;
+        } else if model_id.is_some() {
+            former_files::mark_compared(db, key, former.shape, shape)?;
+            if !former.was_reported && own.as_ref() != Some(&former.label) {
+                lost.push(former.label);
+            }
+        }
+    }
+    Ok(lost)
+}
+
+/// The geometry finds a file that was turned or recoloured, and the picture one that was remeshed.
+fn is_alike(
+    db: &Connection,
+    former: &Former,
+    file: &FileRow,
+    model_id: Option<&str>,
+) -> store::Result<bool> {
+    let has_same_geometry = former
+        .measures
+        .zip(file.measures)
+        .is_some_and(|(old, new)| {
+            let mut pairs = old.signature.numbers.iter().zip(new.signature.numbers);
+            pairs.all(|(old, new)| (old - new).abs() <= RESAVED_GAP)
+        });
+    let Some(model_id) = model_id.filter(|_| !has_same_geometry) else {
+        return Ok(has_same_geometry);
+    };
+    let old = portraits::vector(db, former.shape, model_id)?;
+    let new = portraits::vector(db, ShapeId(file.content.shape), model_id)?;
+    Ok(old
+        .zip(new)
+        .is_some_and(|(old, new)| look_the_same(model_id, &old, &new)))
+}

@@ -1,0 +1,59 @@
+//! Teaching the answers of a run, which may go on while the user corrects.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use shapeclip::{LabelSet, Prediction, Teacher};
+
+use super::catch_up::examples_of;
+use crate::{
+    ShapeId,
+    store::{self, Connection, files::Run, labels, shown},
+};
+
+/// Keeps a run's examples ready, and reads them again whenever the corrections have changed.
+pub(crate) struct RunTeacher<'a> {
+    pub run: Run,
+    labels: &'a LabelSet,
+    model_id: &'a str,
+    /// With the mark of the corrections that it was made from.
+    ready: Mutex<Option<(i64, Arc<Teacher<'a>>)>>,
+}
+
+impl<'a> RunTeacher<'a> {
+    pub fn new(run: Run, labels: &'a LabelSet, model_id: &'a str) -> Self {
+        Self {
+            run,
+            labels,
+            model_id,
+            ready: Mutex::default(),
+        }
+    }
+
+    /// A shape's answer with the examples as they are in this transaction. That of a shape with a label
+    /// of its own stays zero-shot.
+    pub fn taught(
+        &self,
+        db: &Connection,
+        shape: ShapeId,
+        zero_shot: &Prediction,
+    ) -> store::Result<Prediction> {
+        let mut answer = zero_shot.clone();
+        if labels::get(db, shape)?.is_none() {
+            self.teacher(db)?.teach(&mut answer);
+        }
+        Ok(answer)
+    }
+
+    fn teacher(&self, db: &Connection) -> store::Result<Arc<Teacher<'a>>> {
+        let (now, mut ready) = (shown::state(db)?.corrections, self.ready.lock());
+        let teacher = match ready.take().filter(|(made_from, _)| *made_from == now) {
+            Some((_, teacher)) => teacher,
+            None => Arc::new(Teacher::new(
+                self.labels,
+                &examples_of(db, self.run, self.model_id)?,
+            )),
+        };
+        Ok(Arc::clone(&ready.insert((now, teacher)).1))
+    }
+}

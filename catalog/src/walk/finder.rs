@@ -1,0 +1,241 @@
+//! Finding the meshes under the paths that a user gives.
+
+use std::{
+    collections::HashSet,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use shapeclip::ReadOptions;
+use walkdir::{DirEntry, WalkDir};
+
+use super::{
+    kinds::{is_clutter, is_mesh_name, is_shape_file, is_system_folder},
+    presence::{real_path, stored_path},
+    selection::Selection,
+};
+use crate::{Refusal, Source};
+
+/// One future row: a mesh, or a place that could not be read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Where it is.
+    pub source: Source,
+    /// Why it cannot be read, if the walk has found that already.
+    pub refusal: Option<Refusal>,
+}
+
+/// What a walk found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Found {
+    /// In the order of the given paths, and by name within a folder.
+    pub entries: Vec<Entry>,
+    /// Files in folders whose names do not end like a mesh's.
+    pub other_files: usize,
+    /// Symbolic links that lead back to a folder above them, and were not followed.
+    pub loops: Vec<PathBuf>,
+    /// The real paths that were looked at: those given, and those that links below them lead to.
+    pub(crate) roots: Vec<PathBuf>,
+    /// The real paths of the recycle bins, and of what the patterns exclude.
+    pub(crate) excluded: Vec<PathBuf>,
+    /// Whether zips were not listed in full, since one member was named.
+    pub(crate) is_narrowed: bool,
+}
+
+/// Walks folders, following symbolic links, and lists each mesh of a zip that holds several. A
+/// folder is walked once, however many ways lead to it.
+pub fn walk(paths: &[PathBuf], selection: impl Into<Selection>, read: &ReadOptions) -> Found {
+    let (mut found, selection) = (Found::default(), selection.into());
+    let roots = paths.iter().filter(|path| path.is_dir());
+    let mut folders = Folders {
+        roots: roots.filter_map(|root| root.canonicalize().ok()).collect(),
+        entered: HashSet::new(),
+    };
+    for root in paths {
+        found.roots.push(match root.is_file() {
+            true => stored_path(root),
+            false => real_path(root),
+        });
+        if root.is_dir() {
+            found.add_folder(root, &selection, read, &mut folders);
+        } else if selection.excludes(root) {
+            found.excluded.push(stored_path(root));
+        } else if selection.shard.holds(root) {
+            found.add_file(root, read);
+        }
+    }
+    found
+}
+
+/// The folders of a walk, by their real paths.
+struct Folders {
+    roots: HashSet<PathBuf>,
+    entered: HashSet<PathBuf>,
+}
+
+impl Folders {
+    /// Whether to go in by this way. A folder's own name wins over a link to it.
+    fn enter(&mut self, folder: &DirEntry) -> bool {
+        let Ok(real) = folder.path().canonicalize() else {
+            return true;
+        };
+        let is_link = folder.depth() > 0 && folder.path_is_symlink();
+        !(is_link && self.lies_under_a_root(&real)) && self.entered.insert(real)
+    }
+
+    fn lies_under_a_root(&self, real: &Path) -> bool {
+        let ends_the_way_up = |above: &&Path| {
+            self.roots.contains(*above) || above.file_name().is_some_and(is_clutter)
+        };
+        let top = real.ancestors().find(ends_the_way_up);
+        top.is_some_and(|top| self.roots.contains(top))
+    }
+}
+
+impl Found {
+    fn add_folder(
+        &mut self,
+        root: &Path,
+        selection: &Selection,
+        read: &ReadOptions,
+        folders: &mut Folders,
+    ) {
+        let in_shard = |path: &Path| {
+            selection
+                .shard
+                .holds(path.strip_prefix(root).unwrap_or(path))
+        };
+        let is_excluded = |path: &Path| {
+            path.file_name().is_some_and(is_system_folder) || selection.excludes_name(path)
+        };
+        let is_passed_over = |path: &Path| {
+            path != root && (path.file_name().is_some_and(is_clutter) || is_excluded(path))
+        };
+        let (mut excluded, mut linked) = (Vec::new(), Vec::new());
+        let is_wanted = |entry: &DirEntry| {
+            let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+            if is_passed_over(path) {
+                // A linked folder's files are stored under its real path, and may be wanted there.
+                excluded.extend(is_excluded(path).then(|| stored_path(path)));
+                return false;
+            }
+            linked.extend((is_folder && entry.path_is_symlink()).then(|| real_path(path)));
+            !is_folder || folders.enter(entry)
+        };
+        let walker = WalkDir::new(root).follow_links(true).sort_by_file_name();
+        for item in walker.into_iter().filter_entry(is_wanted) {
+            match item {
+                Ok(entry) if entry.file_type().is_dir() || !in_shard(entry.path()) => {}
+                Ok(entry) if entry.file_type().is_file() && is_shape_file(entry.path()) => {
+                    self.add_file(entry.path(), read);
+                }
+                Ok(_) => self.other_files += 1,
+                Err(error) => {
+                    let path = error.path().unwrap_or(root);
+                    if in_shard(path) && !is_passed_over(path) {
+                        self.add_failure(path, error.io_error());
+                    }
+                }
+            }
+        }
+        self.excluded.append(&mut excluded);
+        self.roots.append(&mut linked);
+    }
+
+    fn add_failure(&mut self, path: &Path, cause: Option<&std::io::Error>) {
+        let Some(cause) = cause else {
+            return self.loops.push(path.to_owned());
+        };
+        // A link that may not be followed could lead to a folder of meshes.
+        let leads_nowhere = path.is_symlink() && cause.kind() != ErrorKind::PermissionDenied;
+        if leads_nowhere && !is_mesh_name(path) {
+            // It may lead to a disk that is not mounted.
+            self.roots.push(real_path(path));
+            self.other_files += 1;
+            return;
+        }
+        self.entries.push(Entry {
+            source: Source::new(path, None),
+            refusal: Some(Refusal {
+                code: "unreadable",
+                message: format!("{}: cannot be read: {cause}", path.display()),
+            }),
+        });
+    }
+
+    fn add_file(&mut self, path: &Path, read: &ReadOptions) {
+        // Whatever is wrong with the file is reported when it is read.
+        let members = if path.is_file() {
+            read.members(path).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        let entry = |member| Entry {
+            source: Source::new(path, member),
+            refusal: None,
+        };
+        match members.len() {
+            0 | 1 => self.entries.push(entry(None)),
+            _ => self
+                .entries
+                .extend(members.into_iter().map(Some).map(entry)),
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{fs, os::unix::fs::symlink};
+
+    use super::*;
+    use crate::Shard;
+
+    /// `layout` lists files, and links as `name>target`. Gives the entries, refused ones with a `!`.
+    fn walked(layout: &str, roots: &str) -> (Vec<String>, Found) {
+        let folder = tempfile::tempdir().unwrap();
+        for item in layout.split_whitespace() {
+            let (name, target) = item.split_once('>').unwrap_or((item, ""));
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            match target {
+                "" => fs::write(path, "").unwrap(),
+                _ => symlink(target, path).unwrap(),
+            }
+        }
+        let roots = Vec::from_iter(roots.split(' ').map(|root| folder.path().join(root)));
+        let found = walk(&roots, Shard::default(), &ReadOptions::default());
+        let name = |entry: &Entry| {
+            let path = entry.source.path.strip_prefix(folder.path()).unwrap();
+            let mark = entry.refusal.as_ref().map_or("", |_| "!");
+            format!("{}{mark}", path.display())
+        };
+        (found.entries.iter().map(name).collect(), found)
+    }
+
+    #[test]
+    fn a_folder_is_walked_once_however_many_links_lead_to_it() {
+        let links = (0..10).map(|level| format!("{level}/a>../{0} {level}/b>../{0} ", level + 1));
+        let layout = String::from_iter(links) + "10/m.obj";
+        assert_eq!(walked(&layout, "0").0, ["0/a/a/a/a/a/a/a/a/a/a/m.obj"]);
+        assert_eq!(walked(&layout, ".").0, ["10/m.obj"]);
+    }
+
+    #[test]
+    fn a_folder_s_own_name_wins_where_it_is_walked_at_all() {
+        let layout =
+            "in/alias>real in/real/a.obj in/.store/b.obj in/shown>.store in/out>../out out/c.obj";
+        let own = ["in/real/a.obj", "in/shown/b.obj", "out/c.obj"];
+        assert_eq!(walked(layout, "in out in/real in").0, own);
+        assert_eq!(walked(layout, "in/alias").0, ["in/alias/a.obj"]);
+    }
+
+    #[test]
+    fn a_link_to_nowhere_is_an_error_only_if_it_is_named_like_a_mesh() {
+        let layout = "in/notes.txt>none in/self>self in/.#a.obj>none in/gone.stl>none in/up>.";
+        let (entries, found) = walked(layout, "in");
+        assert_eq!(entries, ["in/gone.stl!"]);
+        assert_eq!((found.other_files, found.loops.len()), (2, 1));
+    }
+}

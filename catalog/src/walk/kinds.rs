@@ -1,0 +1,47 @@
+//! Which files of a folder are taken for shapes.
+
+use std::{ffi::OsStr, path::Path};
+
+/// Where Windows, Synology, QNAP and Netatalk keep deleted files, snapshots and thumbnails. Those of
+/// macOS and Linux start with a dot.
+const SYSTEM_FOLDERS: [&str; 8] = [
+    "$RECYCLE.BIN",
+    "System Volume Information",
+    "#recycle",
+    "#snapshot",
+    "@eaDir",
+    "@Recycle",
+    "@Recently-Snapshot",
+    "Network Trash Folder",
+];
+
+/// Whether a file or folder is one that systems leave behind, such as `.DS_Store` or a recycle bin.
+pub fn is_clutter(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || is_system_folder(name)
+}
+
+/// Whether a folder holds a system's own copies of files, such as a recycle bin.
+pub(crate) fn is_system_folder(name: &OsStr) -> bool {
+    SYSTEM_FOLDERS
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// Whether a file in a folder is taken for a mesh. A file that is named outright always is.
+pub fn is_mesh_name(path: &Path) -> bool {
+    let ends_with = |path: &Path, wanted: &str| {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    };
+    match path.file_stem() {
+        Some(stem) if ends_with(path, "gz") => is_mesh_name(Path::new(stem)),
+        _ => shapeclip_mesh::EXTENSIONS
+            .iter()
+            .any(|extension| ends_with(path, extension)),
+    }
+}
+
+/// Whether a walk takes a file: by its name, or by its first rows where the name is that of any table.
+pub fn is_shape_file(path: &Path) -> bool {
+    is_mesh_name(path) || shapeclip_mesh::is_table_of_points(path)
+}
