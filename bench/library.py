@@ -2,67 +2,24 @@
 
     python bench/library.py
 
-Each synthetic shape is an example mesh's rows under a new id, with another label and geometry. One in
-ten repeats the geometry before it. It needs Playwright and Chromium, and about 3 GB of disk.
+It needs Playwright and Chromium, and about 4 GB of disk.
 """
 
-import json
-import random
 import shutil
-import sqlite3
 import statistics
-import struct
-import subprocess
 import tempfile
 import time
-import urllib.request
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from playwright.sync_api import sync_playwright
-from programs import ROOT, SHAPECLIP, print_table, run
+from programs import SHAPECLIP, print_table, run
+from synthetic import ask, fill, serving
 
 SHAPES = 100_000
 STOPS = 60
 CORRECTIONS = 300
-# Where the numbers of a signature start in `files.measures`.
-SIGNATURE = 32
-
-
-def fill(catalog: Path, folder: Path) -> None:
-    run(SHAPECLIP, "classify", *ROOT.glob("examples/*.obj"), "--catalog", catalog)
-    draw = random.Random(0)
-    with closing(sqlite3.connect(catalog)) as database, database:
-        database.row_factory = sqlite3.Row
-        tables = ("files", "results", "shapes", "thumbnails")
-        real = {
-            table: [dict(row) for row in database.execute(f"SELECT * FROM {table} ORDER BY shape")]
-            for table in tables
-        }
-        measures = b""
-        for index in range(SHAPES):
-            shape, path = draw.randbytes(32), folder / f"{draw.getrandbits(40):010x}.stl"
-            rows = {
-                table: real[table][index % len(real[table])] | {"shape": shape} for table in tables
-            }
-            if index % 10 != 1:
-                old = rows["files"]["measures"]
-                numbers = (
-                    x + draw.gauss(0, 0.02) for (x,) in struct.iter_unpack("<f", old[SIGNATURE:])
-                )
-                measures = old[:SIGNATURE] + b"".join(struct.pack("<f", x) for x in numbers)
-            if index % 10 < 2:
-                path.touch()
-            label = draw.randrange(500)
-            rows["files"] |= {"path": bytes(path), "stamp": b"", "measures": measures}
-            rows["files"] |= {"label": f"label {label}", "category": f"category {label % 30}"}
-            rows["files"] |= {"score": struct.pack("<f", draw.random() ** 0.25)}
-            for table, row in rows.items():
-                marks = ", ".join("?" * len(row))
-                database.execute(f"INSERT INTO {table} VALUES ({marks})", list(row.values()))
 
 
 def milliseconds(task: Callable[[], object], times: int = 5) -> list[str]:
@@ -73,12 +30,6 @@ def milliseconds(task: Callable[[], object], times: int = 5) -> list[str]:
         task()
         spent.append(1000 * (time.perf_counter() - start))
     return [f"{spent[0]:.0f}", f"{statistics.median(spent[1:]):.0f}"]
-
-
-def ask(address: str, body: object = None) -> Any:
-    data = None if body is None else json.dumps(body).encode()
-    with urllib.request.urlopen(address, data) as reply:
-        return json.load(reply)
 
 
 def scroll(address: str) -> list[list[object]]:
@@ -104,7 +55,7 @@ def scroll(address: str) -> list[list[object]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         catalog = Path(scratch, "shapes.db")
-        fill(catalog, Path(scratch))
+        fill(catalog, Path(scratch), SHAPES)
         table = [
             [
                 f"`{line}`",
@@ -112,45 +63,29 @@ def main() -> None:
             ]
             for line in ["list", "list --json", "duplicates --json"]
         ]
-        command = [
-            str(SHAPECLIP),
-            "serve",
-            "--port",
-            "0",
-            "--no-second-look",
-            "--catalog",
-            str(catalog),
-        ]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stderr
-                address = next(line for line in server.stderr if "listening on" in line).split()[-1]
-                # A full pipe would stop the server.
-                subprocess.Popen(["cat"], stdin=server.stderr, stdout=subprocess.DEVNULL)
-                for route in [
-                    "shapes",
-                    "shapes?offset=99000",
-                    "shapes?unsure=true&sort=doubt",
-                    "shapes?label=label+7",
-                    "library",
-                ]:
-                    table.append(
-                        [f"`GET /v1/{route}`", *milliseconds(partial(ask, f"{address}/v1/{route}"))]
-                    )
-                scrolled = scroll(address)
-                shapes = iter(ask(f"{address}/v1/shapes?limit=500")["shapes"])
+        with serving(catalog) as address:
+            for route in [
+                "shapes",
+                "shapes?offset=99000",
+                "shapes?unsure=true&sort=doubt",
+                "shapes?label=label+7",
+                "library",
+            ]:
+                table.append(
+                    [f"`GET /v1/{route}`", *milliseconds(partial(ask, f"{address}/v1/{route}"))]
+                )
+            scrolled = scroll(address)
+            shapes = iter(ask(f"{address}/v1/shapes?limit=500")["shapes"])
 
-                def correct(learn: bool, count: int = 1) -> None:
-                    ids = [next(shapes)["id"] for _ in range(count)]
-                    labels = [{"id": each, "label": f"mine {each[0]}"} for each in ids]
-                    ask(f"{address}/v1/labels", {"labels": labels, "learn": learn})
+            def correct(learn: bool, count: int = 1) -> None:
+                ids = [next(shapes)["id"] for _ in range(count)]
+                labels = [{"id": each, "label": f"mine {each[0]}"} for each in ids]
+                ask(f"{address}/v1/labels", {"labels": labels, "learn": learn})
 
-                table.append(["storing a correction", *milliseconds(partial(correct, False), 2)])
-                correct(False, CORRECTIONS)
-                learning = milliseconds(partial(correct, True), 1)
-                table.append([f"all shapes learning from {CORRECTIONS} corrections", *learning])
-            finally:
-                server.kill()
+            table.append(["storing a correction", *milliseconds(partial(correct, False), 2)])
+            correct(False, CORRECTIONS)
+            learning = milliseconds(partial(correct, True), 1)
+            table.append([f"all shapes learning from {CORRECTIONS} corrections", *learning])
     print_table([f"with {SHAPES} shapes", "ms, the first time", "ms after that"], table)
     print_table(["jumps down the grid", "MB of script heap", "nodes"], scrolled)
 

@@ -27,7 +27,8 @@ export async function orphans({ overview, signal }) {
     nothing.hidden = shapes.length > 0;
   };
   await refresh();
-  const why = "The files of these shapes were deleted, or changed into other shapes. The labels still teach the others.";
+  const why =
+    "The files of these shapes were deleted, or changed into other shapes. The labels still teach the others.";
   const head = element("div", { className: "line head" }, element("h1", {}, title));
   return { title, node: element("div", {}, head, element("p", { className: "quiet" }, why), nothing, list), refresh };
 }

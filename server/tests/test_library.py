@@ -1,9 +1,11 @@
 """Drives the library in headless Chromium."""
 
 import csv
+import os
 import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -237,3 +239,43 @@ def test_a_double_click_labels_only_the_shape_that_was_seen(serve, catalog, page
         expect(page.locator(".files")).not_to_have_text(first)
     expect(page.locator("#notice")).to_contain_text("changed")
     assert page.request.get(f"{address}/v1/library").json()["corrected"] == 1
+
+
+def test_missing_files_and_labels_without_a_file_are_shown(
+    serve, catalog, shapes, classify, page, check_access
+):
+    (shapes / "drive").mkdir()
+    (shapes / "lamp.obj").rename(shapes / "drive/lamp.obj")
+    classify()
+    address = serve(*catalog)
+    mug = page.request.get(f"{address}/v1/shapes?label=mug").json()["shapes"][0]
+    page.request.put(f"{address}/v1/shapes/{mug['id']}/label", data={"label": MARKUP})
+    (shapes / "mug.obj").unlink()
+    (shapes / "drive/lamp.obj").unlink()
+    classify()
+
+    page.goto(address)
+    filter_link(page, "Missing").click()
+    expect(names(page)).to_have_text(["Missing: lamp.obj"])
+    filter_link(page, "Labels without a file").click()
+    expect(page.locator(".members .label")).to_have_text([MARKUP])
+    check_access()
+    page.get_by_role("button", name="Take it back").click()
+    expect(page.get_by_text("Every label of yours has its file.")).to_be_visible()
+
+    catalog[1].unlink()
+    expect(page.locator("#server-warnings")).to_contain_text("does not exist")
+
+
+def test_both_pages_say_that_the_second_model_is_missing(
+    serve, catalog, page, tmp_path, monkeypatch
+):
+    first = "models--google--siglip-base-patch16-224"
+    home = Path(os.environ.get("HF_HOME", Path.home() / ".cache/huggingface"))
+    (tmp_path / first).symlink_to(Path(os.environ.get("HF_HUB_CACHE", home / "hub"), first))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    address = serve(*catalog[:2])
+    for path in ("/", "/upload"):
+        page.goto(address + path)
+        expect(page.locator("#server-warnings")).to_contain_text("siglip2-base")

@@ -60,6 +60,7 @@ def test_the_answers_to_real_meshes_and_ids(serve, catalog):
         ("DELETE /v1/shapes/{id}/label", one),
         ("POST /v1/labels", {"body": {"labels": [{**mug, "label": "cup"}]}, **as_json}),
         ("GET /v1/duplicates", {}),
+        ("GET /v1/orphans", {}),
     ]:
         method, path = line.split()
         case = api[path][method].Case(**parts)
