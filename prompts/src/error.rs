@@ -32,6 +32,9 @@ pub enum Error {
         template: String,
         problem: &'static str,
     },
+    /// A language code is malformed.
+    #[error("{code:?} is no language code; use one such as de, ja or zh")]
+    BadLanguage { code: String },
     /// No built-in set has this name.
     #[error("there is no built-in label set {name:?}; choose from {}", crate::builtin::names().join(", "))]
     UnknownSet { name: String },
@@ -72,9 +75,6 @@ pub enum Error {
     /// Another error, with the file where it was found.
     #[error("{}: {cause}", path.display())]
     InFile { path: PathBuf, cause: Box<Error> },
-    /// A text is no language's code.
-    #[error("{code:?} is no language code; use one such as de, ja or zh")]
-    BadLanguage { code: String },
 }
 
 #[derive(strum::IntoStaticStr, strum::VariantNames)]
@@ -97,8 +97,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every value that [`Self::code`] can return.
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the cause, for scripts.

@@ -59,8 +59,8 @@ impl Label {
         })
     }
 
-    /// What all spellings of a name share: `TV stand` and `tv_stand` give the same.
-    #[doc(hidden)]
+    /// A key for comparing names that ignores case and separators, so that `TV stand` and
+    /// `tv_stand` have the same one.
     pub fn spelling_key(name: &str) -> String {
         words::key(name)
     }

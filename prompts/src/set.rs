@@ -155,8 +155,7 @@ impl LabelSet {
         &self.labels
     }
 
-    /// Whether its templates are those that every set starts with.
-    #[doc(hidden)]
+    /// Whether the set uses the default templates, which a tuned model may replace with its own.
     pub fn has_default_templates(&self) -> bool {
         self.templates == builtin::templates()
     }
@@ -170,8 +169,8 @@ impl LabelSet {
         builtin::general().labels.iter().all(is_here)
     }
 
-    /// Whether a label has a description that no built-in set holds. Panics if `index` is out of range.
-    #[doc(hidden)]
+    /// Whether a label has a description that the user wrote, meaning one that is in no built-in
+    /// set. Panics if `index` is out of range.
     pub fn has_own_descriptions(&self, index: usize) -> bool {
         let mut descriptions = self.labels[index].descriptions.iter();
         descriptions.any(|text| !builtin::has_description(text))
@@ -198,16 +197,16 @@ impl LabelSet {
         self.find(name).map(|(position, _)| position)
     }
 
-    /// The label that has this very name, whatever the case and separators.
-    #[doc(hidden)]
+    /// The label with this name, ignoring case and separators. Unlike [`Self::position`], this does
+    /// not match synonyms, aliases, ids or plurals.
     pub fn named_exactly(&self, name: &str) -> Option<&Label> {
         let key = words::key(name);
         let label = &self.labels[self.positions.get(&key)?[0]];
         (words::key(&label.name) == key).then_some(label)
     }
 
-    /// The category of any word: that of the label which answers to it here, or else in `general`.
-    #[doc(hidden)]
+    /// The category of the label that [`Self::position`] finds for a name. If this set gives none,
+    /// the name is looked up in `general`.
     pub fn category_of(&self, name: &str) -> Option<String> {
         let category = |set: &Self| set.labels[set.position(name)?].category.clone();
         category(self).or_else(|| category(builtin::general()))
