@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
 
-use crate::look_up::{Found, Known, find_in};
+use crate::lookup::{Match, Vocabulary, find_in};
 use crate::{Error, LabelSet, plain_list, toml_file, words};
 
 /// Data files, each as its name and its text.
@@ -13,8 +13,8 @@ macro_rules! data {
 
 type Load = fn() -> LabelSet;
 
-/// The one list of sets, the default first. A new set is a file in `data/` and a line here, which
-/// says where its labels borrow their texts.
+/// The built-in sets, the default first. A new set is a file in `data/` and a line here, which
+/// says which set its labels inherit their texts from.
 #[rustfmt::skip]
 const SETS: &[(&str, Load)] = &[
     ("general", || load(THEMES, |_| None)),
@@ -42,8 +42,8 @@ const THEMES: &[(&str, &str)] = data!(
     "general/props.toml"
 );
 
-/// What users' labels are looked up in: the names of `general`, and ShapeNet's synset ids.
-pub(crate) const KNOWN: Known = known(|name| {
+/// Users' labels are looked up in the names of `general`, and ShapeNet's synset ids.
+pub(crate) const VOCABULARY: Vocabulary = Vocabulary::new(|name| {
     if name.bytes().all(|byte| byte.is_ascii_digit()) {
         find_in(listed("shapenet55"), name)
     } else {
@@ -56,11 +56,11 @@ pub(crate) fn names() -> &'static [&'static str] {
     &NAMES
 }
 
-/// The set that a user names, whatever the case and separators.
+/// The set with this name, ignoring case and separators.
 pub(crate) fn named(name: &str) -> Result<&'static LabelSet, Error> {
     let key = words::key(name);
     let row = SETS.iter().position(|row| words::key(row.0) == key);
-    row.map(in_row).ok_or_else(|| Error::UnknownSet {
+    row.map(load_once).ok_or_else(|| Error::UnknownSet {
         name: name.to_owned(),
     })
 }
@@ -71,7 +71,7 @@ pub(crate) fn general() -> &'static LabelSet {
 
 pub(crate) fn has_description(text: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let labels = (0..SETS.len()).flat_map(|row| in_row(row).labels());
+        let labels = (0..SETS.len()).flat_map(|row| load_once(row).labels());
         let texts = labels.flat_map(|label| &label.descriptions);
         texts.map(String::as_str).collect()
     });
@@ -88,50 +88,43 @@ pub(crate) fn templates() -> Vec<String> {
 
 fn listed(name: &str) -> &'static LabelSet {
     let row = SETS.iter().position(|row| row.0 == name);
-    in_row(row.expect("the name is one of the table's"))
+    load_once(row.expect("the name is one of the table's"))
 }
 
-fn in_row(row: usize) -> &'static LabelSet {
+fn load_once(row: usize) -> &'static LabelSet {
     static LOADED: [OnceLock<LabelSet>; SETS.len()] = [const { OnceLock::new() }; SETS.len()];
     LOADED[row].get_or_init(SETS[row].1)
 }
 
-fn in_general(name: &str) -> Option<Found> {
+fn in_general(name: &str) -> Option<Match> {
     find_in(general(), name)
 }
 
-fn in_modelnet40(name: &str) -> Option<Found> {
+fn in_modelnet40(name: &str) -> Option<Match> {
     find_in(listed("modelnet40"), name)
 }
 
-fn in_modelnet40_or_general(name: &str) -> Option<Found> {
-    let same_name = |(entry, key): &Found| entry.key() == *key;
+fn in_modelnet40_or_general(name: &str) -> Option<Match> {
+    let same_name = |(entry, key): &Match| entry.key() == *key;
     in_modelnet40(name)
         .filter(same_name)
         .or_else(|| in_general(name))
 }
 
-const fn known(find: fn(&str) -> Option<Found>) -> Known {
-    Known {
-        find,
-        by_name: true,
-    }
-}
-
-fn load(files: &[(&str, &str)], find: fn(&str) -> Option<Found>) -> LabelSet {
+fn load(files: &[(&str, &str)], find: fn(&str) -> Option<Match>) -> LabelSet {
     let parts = files
         .iter()
         .map(|(name, text)| toml_file::parse(text).map_err(|error| error.in_file(name)));
     parts
-        .collect::<Result<toml_file::Contents, Error>>()
-        .and_then(|contents| contents.into_set(known(find)))
+        .collect::<Result<toml_file::ParsedFile, Error>>()
+        .and_then(|contents| contents.into_set(Vocabulary::new(find)))
         .unwrap_or_else(|error| panic!("built-in labels are broken: {error}"))
 }
 
 /// Ten names of ModelNet40, with its texts and templates.
 fn load_modelnet10() -> LabelSet {
     plain_list::read(include_str!("../data/modelnet10.txt"))
-        .and_then(|drafts| LabelSet::from_drafts(drafts, known(in_modelnet40)))
+        .and_then(|specs| LabelSet::from_specs(specs, Vocabulary::new(in_modelnet40)))
         .and_then(|set| set.with_templates(listed("modelnet40").templates()))
         .unwrap_or_else(|error| panic!("data/modelnet10.txt: {error}"))
 }

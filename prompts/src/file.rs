@@ -1,4 +1,4 @@
-//! From a label file's bytes to the reader for its format.
+//! Decodes a label file, and passes its text to the parser for its format.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,17 +7,17 @@ use std::path::Path;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use crate::look_up::Known;
+use crate::lookup::Vocabulary;
 use crate::{Error, LabelSet, plain_list, toml_file};
 
 const MAX_FILE_MIB: u64 = 16;
 
-pub(crate) fn open(path: &Path, known: Known) -> Result<LabelSet, Error> {
+pub(crate) fn open(path: &Path, vocabulary: Vocabulary) -> Result<LabelSet, Error> {
     let (text, encoding) = read_text(path)?;
     let set = if is_toml(&text) {
-        toml_file::parse(&text).and_then(|contents| contents.into_set(known))
+        toml_file::parse(&text).and_then(|contents| contents.into_set(vocabulary))
     } else {
-        plain_list::read(&text).and_then(|drafts| LabelSet::from_drafts(drafts, known))
+        plain_list::read(&text).and_then(|specs| LabelSet::from_specs(specs, vocabulary))
     };
     set.and_then(|set| set.with_file_encoding(encoding))
         .map_err(|error| error.in_file(path))
@@ -70,23 +70,4 @@ pub(crate) fn is_toml(text: &str) -> bool {
             .map(|(key, _)| key.trim().trim_matches('"').to_lowercase());
         line.trim_start().starts_with("[[") || key.is_some_and(|key| KEYS.contains(&key.as_str()))
     })
-}
-
-/// Finds the line of a byte in a text.
-pub(crate) struct Lines {
-    break_offsets: Vec<usize>,
-}
-
-impl Lines {
-    pub fn of(text: &str) -> Self {
-        Self {
-            break_offsets: text.match_indices('\n').map(|(offset, _)| offset).collect(),
-        }
-    }
-
-    pub fn number_at(&self, byte_offset: usize) -> usize {
-        1 + self
-            .break_offsets
-            .partition_point(|&offset| offset < byte_offset)
-    }
 }

@@ -9,17 +9,17 @@ pub struct Label {
     pub(crate) name: String,
     pub(crate) id: Option<String>,
     pub(crate) category: Option<String>,
-    /// Stands for the built-in one.
+    /// Overrides the built-in rarity.
     pub(crate) given_rarity: Option<u8>,
-    /// Stands for the name in the first layer.
+    /// Replaces the name in the templates.
     pub(crate) wording: Option<String>,
     pub(crate) synonyms: Vec<String>,
     pub(crate) aliases: Vec<String>,
     pub(crate) descriptions: Vec<String>,
     pub(crate) distinctions: Vec<Distinction>,
-    /// The keys by which distinctions refer to this label: its own and those it borrowed from.
-    pub(crate) identities: Vec<String>,
-    /// The label as it was written, if it has borrowed from an English word that it looks like.
+    /// The keys by which distinctions refer to this label: its own, then the inherited ones.
+    pub(crate) keys: Vec<String>,
+    /// The label before a lookup by name, which is restored if it turns out not to be English.
     pub(crate) before_lookup: Option<Box<Label>>,
 }
 
@@ -32,9 +32,7 @@ pub(crate) struct Distinction {
 
 impl Distinction {
     pub fn applies_to(&self, rival: &Label) -> bool {
-        self.rival_keys
-            .iter()
-            .any(|key| rival.identities.contains(key))
+        self.rival_keys.iter().any(|key| rival.keys.contains(key))
     }
 }
 
@@ -45,7 +43,7 @@ impl Label {
         }
         let name = words::checked(name, words::MAX_NAME_CHARS)?;
         Ok(Self {
-            identities: vec![words::key(&name)],
+            keys: vec![words::key(&name)],
             name,
             id: None,
             category: None,
@@ -91,7 +89,12 @@ impl Label {
     }
 
     pub(crate) fn key(&self) -> &str {
-        &self.identities[0]
+        &self.keys[0]
+    }
+
+    /// The names that no other label of a set may share.
+    pub(crate) fn name_and_id(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.id)
     }
 
     pub(crate) fn other_names(&self) -> impl Iterator<Item = &String> {
@@ -103,12 +106,15 @@ impl Label {
 
     /// The label as it reads in a sentence.
     pub(crate) fn first_wording(&self) -> String {
-        words::spoken(self.wording.as_ref().unwrap_or(&self.name))
+        words::lowercase_words(self.wording.as_ref().unwrap_or(&self.name))
     }
 
-    /// What fills the templates.
+    /// The phrases that are put into the templates.
     pub(crate) fn wordings(&self) -> impl Iterator<Item = String> {
-        let synonyms = self.synonyms.iter().map(|name| words::spoken(name));
+        let synonyms = self
+            .synonyms
+            .iter()
+            .map(|name| words::lowercase_words(name));
         std::iter::once(self.first_wording()).chain(synonyms)
     }
 }

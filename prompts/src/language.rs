@@ -2,7 +2,7 @@
 
 use crate::{Error, words};
 
-/// The language of a code such as `de` or `zh-Hans`; none for English.
+/// The primary subtag of a language code such as `de` or `zh-Hans`, or `None` for English.
 pub(crate) fn other_than_english(code: &str) -> Result<Option<String>, Error> {
     let code = words::trimmed(code);
     let mut parts = code.split(['-', '_']);
@@ -29,7 +29,7 @@ pub(crate) fn has_other_code_page(language: &str) -> bool {
     LANGUAGES.split(' ').any(|code| code == language)
 }
 
-/// Whether a word of the text is not in Latin letters. The symbol in "10 µF" makes no such word.
+/// Whether a word is not in Latin letters. A lone Greek letter, as in "10 µF", does not count.
 pub(crate) fn has_other_script(text: &str) -> bool {
     let is_latin = |c: char| matches!(c, '\0'..='\u{36f}' | '\u{1e00}'..='\u{1eff}');
     let is_greek = |c: char| matches!(c, '\u{370}'..='\u{3ff}');

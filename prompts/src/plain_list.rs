@@ -1,12 +1,12 @@
 //! A list of labels as people type it, or save it from a spreadsheet.
 
-use crate::file::Lines;
-use crate::look_up::Draft;
+use crate::line_index::LineIndex;
+use crate::lookup::LabelSpec;
 use crate::separators::{self, without_quotes};
 use crate::totals::is_totals_row;
 use crate::{Error, words};
 
-/// Column headings that mark the labels, the most telling first.
+/// Column headings that mark the labels, the most specific first.
 const HEADINGS: [&str; 13] = [
     "labelname",
     "classname",
@@ -39,12 +39,12 @@ impl Row {
             .filter(|cell| !cell.is_empty())
     }
 
-    fn is_wide(&self) -> bool {
+    fn has_several_cells(&self) -> bool {
         self.filled().count() > 1
     }
 }
 
-pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
+pub(crate) fn read(text: &str) -> Result<Vec<LabelSpec>, Error> {
     let text = text
         .split('\n')
         .map(without_comment)
@@ -63,11 +63,13 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
             (rows, delimiter) = (other, other_delimiter);
         }
     }
-    // "Furniture:" introduces labels.
-    rows.retain(|row| row.is_wide() || !row.filled().all(|cell| cell.ends_with([':', '：'])));
+    // A line such as "Furniture:" is a heading.
+    rows.retain(|row| {
+        row.has_several_cells() || !row.filled().all(|cell| cell.ends_with([':', '：']))
+    });
     // A lone "total" in a plain list is a label; it takes amounts or a header to make it a sum.
     if rows.len() > 1 {
-        rows.retain(|row| !(row.is_wide() && is_totals_row(row.filled())));
+        rows.retain(|row| !(row.has_several_cells() && is_totals_row(row.filled())));
     }
     if let Some((header_index, column)) = header(&rows) {
         rows.pop_if(|last| is_totals_row(last.filled()));
@@ -87,27 +89,42 @@ pub(crate) fn read(text: &str) -> Result<Vec<Draft>, Error> {
         [only] => only.filled().map(|cell| (only.line, cell)).collect(),
         _ => rows.iter().map(only_label).collect::<Result<_, _>>()?,
     };
-    names.into_iter().map(draft).collect()
+    names.into_iter().map(spec).collect()
 }
 
-fn draft((line, name): (usize, &str)) -> Result<Draft, Error> {
-    Draft::named(without_bullet(name), Some(line))
+fn spec((line, name): (usize, &str)) -> Result<LabelSpec, Error> {
+    LabelSpec::named(without_bullet(name), Some(line))
 }
 
-/// A column headed `category` beside the labels' own gives their categories.
-fn labels_below(table: &[Row], column: usize) -> Result<Vec<Draft>, Error> {
-    let mut headings = table[0].cells.iter().enumerate();
+/// The labels in one column of a table whose first row is the header. A column headed `category`
+/// beside it gives their categories.
+fn labels_below(table: &[Row], column: usize) -> Result<Vec<LabelSpec>, Error> {
+    let (header, rows) = (&table[0], &table[1..]);
+    if rows.is_empty() {
+        let problem = format!(
+            "{:?} reads as a column heading, and no labels follow it; write one label a line below it",
+            header.cells[column]
+        );
+        return Err(Error::bad_file(problem).at(header.line));
+    }
+    let width = header.cells.len();
+    let is_too_wide = |row: &&Row| row.cells.iter().skip(width).any(|cell| !cell.is_empty());
+    if let Some(row) = rows.iter().find(is_too_wide) {
+        let problem =
+            "this row has more cells than the header; put quotes around a label that holds a comma";
+        return Err(Error::bad_file(problem).at(row.line));
+    }
+    let mut headings = header.cells.iter().enumerate();
     let categories = headings.position(|(at, cell)| at != column && words::key(cell) == "category");
-    let labelled = |(name, row): (_, &Row)| {
-        let mut draft = draft(name)?;
-        // Sheets mark a missing one with a dash as often as with nothing.
+    let labelled = |row: &Row| {
+        let mut spec = spec((row.line, row.cells.get(column).map_or("", String::as_str)))?;
+        // A cell without a letter or digit, such as a dash, means that there is no category.
         let cell = categories.and_then(|at| row.cells.get(at));
-        draft.label.category =
+        spec.label.category =
             cell.and_then(|cell| words::checked(cell, words::MAX_NAME_CHARS).ok());
-        Ok(draft)
+        Ok(spec)
     };
-    let names = column_below(table, column)?.into_iter();
-    names.zip(&table[1..]).map(labelled).collect()
+    rows.iter().map(labelled).collect()
 }
 
 /// Blanks `# comments` (but "#10 screw" is a label), Markdown fences and Excel's `sep=;` line.
@@ -124,7 +141,7 @@ fn without_comment(line: &str) -> &str {
 }
 
 fn rows_split_at(text: &str, delimiter: u8) -> Result<Vec<Row>, Error> {
-    let lines = Lines::of(text);
+    let lines = LineIndex::of(text);
     let mut builder = csv::ReaderBuilder::new();
     builder
         .has_headers(false)
@@ -169,16 +186,21 @@ fn header(rows: &[Row]) -> Option<(usize, usize)> {
                     .iter()
                     .position(|cell| words::key(cell) == *heading)
             })?;
-            let stands_out =
-                row.follows_gap || (row.is_wide() && !rows[..index].iter().any(Row::is_wide));
+            let stands_out = row.follows_gap
+                || (row.has_several_cells() && !rows[..index].iter().any(Row::has_several_cells));
             stands_out.then_some((index, column))
         })
 }
 
 /// Without a header, lone cells that stand apart above a table could be a title or labels.
 fn check_no_title(rows: &[Row]) -> Result<(), Error> {
-    let (above, table) = rows.split_at(rows.iter().take_while(|row| !row.is_wide()).count());
-    let is_table = table.len() > 1 && table[0].follows_gap && table.iter().all(Row::is_wide);
+    let (above, table) = rows.split_at(
+        rows.iter()
+            .take_while(|row| !row.has_several_cells())
+            .count(),
+    );
+    let is_table =
+        table.len() > 1 && table[0].follows_gap && table.iter().all(Row::has_several_cells);
     if is_table && (1..=MAX_TITLE_ROWS).contains(&above.len()) {
         let problem = "this may be a title or a label; start a title with #, or head the labels' \
                        column \"label\"";
@@ -187,31 +209,12 @@ fn check_no_title(rows: &[Row]) -> Result<(), Error> {
     Ok(())
 }
 
-fn column_below(table: &[Row], column: usize) -> Result<Vec<(usize, &str)>, Error> {
-    if let [header] = table {
-        let problem = format!(
-            "{:?} reads as a column heading, and no labels follow it; write one label a line below it",
-            header.cells[column]
-        );
-        return Err(Error::bad_file(problem).at(header.line));
-    }
-    let width = table[0].cells.len();
-    let cells = table[1..].iter().map(|row| {
-        if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
-            let problem = "this row has more cells than the header; put quotes around a label that holds a comma";
-            return Err(Error::bad_file(problem).at(row.line));
-        }
-        Ok((row.line, row.cells.get(column).map_or("", String::as_str)))
-    });
-    cells.collect()
-}
-
 /// The row's one label; numbers beside it are taken for ids or counts.
 fn only_label(row: &Row) -> Result<(usize, &str), Error> {
     let is_number = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
     let mut texts = row
         .filled()
-        .filter(|cell| !row.is_wide() || !is_number(cell));
+        .filter(|cell| !row.has_several_cells() || !is_number(cell));
     match (texts.next(), texts.next()) {
         (Some(label), None) => Ok((row.line, label)),
         _ => Err(Error::bad_file(

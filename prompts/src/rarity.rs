@@ -1,17 +1,17 @@
-//! How seldom each label of `general` is the right name for a file.
+//! The rarity tier of each label, from which the classifier computes its rarity penalty.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::{Label, builtin, words};
 
-pub(crate) const RAREST: u8 = 4;
-/// A word that someone adds is one that they expect.
-const OF_ADDED_WORDS: u8 = 1;
+pub(crate) const MAX_RARITY: u8 = 4;
+/// A user who adds a label expects to meet it, so it counts as fairly common.
+const ADDED_LABEL_RARITY: u8 = 1;
 
 static TIERS: LazyLock<HashMap<String, u8>> = LazyLock::new(|| {
     let general = builtin::general().labels().iter();
-    let mut tiers = HashMap::from_iter(general.map(|label| (label.key().to_owned(), RAREST)));
+    let mut tiers = HashMap::from_iter(general.map(|label| (label.key().to_owned(), MAX_RARITY)));
     tiers.extend(listed().map(|(name, tier)| (words::key(name), tier)));
     tiers
 });
@@ -28,17 +28,17 @@ fn listed() -> impl Iterator<Item = (&'static str, u8)> {
 }
 
 impl Label {
-    /// How seldom this is the right name among all everyday things, from 0 for "chair" to 4.
+    /// How rare the object is among 3D files, from 0 for a common one such as "chair" to 4.
     pub fn rarity(&self) -> u8 {
         let built_in = || TIERS.get(self.key()).copied();
         self.given_rarity
             .or_else(built_in)
-            .unwrap_or(OF_ADDED_WORDS)
+            .unwrap_or(ADDED_LABEL_RARITY)
     }
 
-    pub(crate) fn note_as_added(&mut self) {
-        if self.rarity() > OF_ADDED_WORDS {
-            self.given_rarity = Some(OF_ADDED_WORDS);
+    pub(crate) fn cap_rarity(&mut self) {
+        if self.rarity() > ADDED_LABEL_RARITY {
+            self.given_rarity = Some(ADDED_LABEL_RARITY);
         }
     }
 }
@@ -50,12 +50,12 @@ mod tests {
     #[test]
     fn each_listed_name_is_a_label_of_general_and_has_one_tier() {
         assert_eq!(TIERS.len(), builtin::general().len());
-        let common = TIERS.values().filter(|&&tier| tier < RAREST);
+        let common = TIERS.values().filter(|&&tier| tier < MAX_RARITY);
         assert_eq!(common.count(), listed().count());
         let rarity = |name| Label::new(name).unwrap().rarity();
         assert_eq!(
             ["Chair", "trilobite", "flux capacitor"].map(rarity),
-            [0, RAREST, OF_ADDED_WORDS]
+            [0, MAX_RARITY, ADDED_LABEL_RARITY]
         );
     }
 }

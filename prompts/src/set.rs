@@ -5,7 +5,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use crate::look_up::{self, Draft, Known};
+use crate::lookup::{self, LabelSpec, Vocabulary};
 use crate::{Error, Label, builtin, file, language, separators, template, toml_file, words};
 
 /// The labels to choose from, with the texts of both prompt layers.
@@ -17,21 +17,21 @@ pub struct LabelSet {
     language: Option<String>,
     /// Whether the labels come from a file that was decoded as Windows-1252.
     is_from_windows_1252: bool,
-    /// The labels that answer to each key: one, unless the word is ambiguous.
+    /// The positions of the labels that each key matches: one, unless the word is ambiguous.
     positions: HashMap<String, Vec<usize>>,
 }
 
 impl LabelSet {
-    /// Labels from any words. Those that name a known thing get its second layer.
+    /// Labels from any words. A word that is found in `general` inherits its second layer.
     pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        Self::named(names, builtin::KNOWN)
+        Self::named(names, builtin::VOCABULARY)
     }
 
     /// Labels from any words, with a first layer only.
     pub fn from_names_without_lookup(
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
-        Self::named(names, builtin::KNOWN.only_on_request())
+        Self::named(names, builtin::VOCABULARY.without_lookup_by_name())
     }
 
     /// Splits a typed list into names, at commas and semicolons, including those of Chinese,
@@ -57,17 +57,17 @@ impl LabelSet {
 
     /// Reads a plain list or a TOML label file. Labels without descriptions are looked up.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        file::open(path.as_ref(), builtin::KNOWN)
+        file::open(path.as_ref(), builtin::VOCABULARY)
     }
 
     /// Like [`Self::open`], but labels get only what the file says.
     pub fn open_without_lookup(path: impl AsRef<Path>) -> Result<Self, Error> {
-        file::open(path.as_ref(), builtin::KNOWN.only_on_request())
+        file::open(path.as_ref(), builtin::VOCABULARY.without_lookup_by_name())
     }
 
     /// Reads the text of a TOML label file, such as [`Self::to_toml`] writes.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
-        toml_file::parse(text)?.into_set(builtin::KNOWN)
+        toml_file::parse(text)?.into_set(builtin::VOCABULARY)
     }
 
     /// Replaces the templates. Each holds `{}` for the label, and may hold `{a}` for "a" or "an".
@@ -88,36 +88,30 @@ impl LabelSet {
         Ok(self)
     }
 
-    /// Says which language the labels are in, by a code such as `de` or `zh-Hans`. Labels that are
-    /// not English give back what they borrowed, since the German `Boot` is no footwear.
+    /// Says which language the labels are in, by a code such as `de` or `zh-Hans`. For labels that
+    /// are not English the lookup by name is undone, since the German `Boot` is not footwear.
     ///
     /// Fails if the labels come from a file that was not Unicode, and Windows-1252 is not this
     /// language's code page: they would be garbled.
-    pub fn with_language(self, code: &str) -> Result<Self, Error> {
-        let Some(language) = language::other_than_english(code)? else {
-            return Ok(Self {
-                language: None,
-                ..self
-            });
-        };
+    pub fn with_language(mut self, code: &str) -> Result<Self, Error> {
+        self.language = language::other_than_english(code)?;
+        if self.language.is_none() {
+            return Ok(self);
+        }
         let as_written =
             |mut label: Label| label.before_lookup.take().map_or(label, |label| *label);
-        let drafts = self.labels.into_iter().map(as_written).map(Draft::complete);
-        let set = Self {
-            templates: self.templates,
-            language: Some(language),
-            is_from_windows_1252: self.is_from_windows_1252,
-            ..Self::from_drafts(drafts.collect(), builtin::KNOWN)?
-        };
-        set.unless_garbled()
+        let specs = self.labels.drain(..).map(as_written);
+        let specs = specs.map(LabelSpec::complete).collect();
+        self.with_labels(specs, builtin::VOCABULARY)?
+            .unless_garbled()
     }
 
-    /// Adds more words, which are looked up. One that is a label already no longer counts as rare.
+    /// Adds more words, which are looked up. A word that is already a label stops counting as rare.
     pub fn with_added(
         self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
-        self.added(names, builtin::KNOWN)
+        self.added(names, builtin::VOCABULARY)
     }
 
     /// Like [`Self::with_added`], but the new labels get a first layer only.
@@ -125,7 +119,7 @@ impl LabelSet {
         self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
-        self.added(names, builtin::KNOWN.only_on_request())
+        self.added(names, builtin::VOCABULARY.without_lookup_by_name())
     }
 
     /// The language that was given for the labels; none for English.
@@ -160,13 +154,10 @@ impl LabelSet {
         self.templates == builtin::templates()
     }
 
-    /// Whether every label of `general` is among these, so that any everyday thing has its name.
+    /// Whether every label of `general` is among these, so that any everyday object has a label.
     pub fn includes_general(&self) -> bool {
-        let is_here = |known: &Label| {
-            let owners = self.positions.get(known.key());
-            owners.is_some_and(|owners| self.labels[owners[0]].key() == known.key())
-        };
-        builtin::general().labels.iter().all(is_here)
+        let mut general = builtin::general().labels.iter();
+        general.all(|entry| self.with_key(entry.key()).is_some())
     }
 
     /// Whether a label has a description that the user wrote, meaning one that is in no built-in
@@ -191,8 +182,8 @@ impl LabelSet {
         &self.templates
     }
 
-    /// The label with this name, synonym, alias or id, whatever the case and separators, or with
-    /// its singular. A name beats the others, and a word that fits several labels finds none.
+    /// The label with this name, synonym, alias or id, ignoring case, separators and a plural
+    /// ending. Names take precedence, and a word that matches several labels finds none.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.find(name).map(|(position, _)| position)
     }
@@ -200,9 +191,7 @@ impl LabelSet {
     /// The label with this name, ignoring case and separators. Unlike [`Self::position`], this does
     /// not match synonyms, aliases, ids or plurals.
     pub fn named_exactly(&self, name: &str) -> Option<&Label> {
-        let key = words::key(name);
-        let label = &self.labels[self.positions.get(&key)?[0]];
-        (words::key(&label.name) == key).then_some(label)
+        self.with_key(&words::key(name))
     }
 
     /// The category of the label that [`Self::position`] finds for a name. If this set gives none,
@@ -231,46 +220,54 @@ impl LabelSet {
     pub fn distinctions(&self, index: usize, rival_index: usize) -> Vec<String> {
         let rival = &self.labels[rival_index];
         let all = self.labels[index].distinctions.iter();
-        let apt = all.filter(|distinction| index != rival_index && distinction.applies_to(rival));
-        distinct(apt.map(|distinction| distinction.text.clone()))
+        let applicable =
+            all.filter(|distinction| index != rival_index && distinction.applies_to(rival));
+        distinct(applicable.map(|distinction| distinction.text.clone()))
     }
 
     fn named(
         names: impl IntoIterator<Item = impl AsRef<str>>,
-        known: Known,
+        vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
-        let drafts = names
+        let specs = names
             .into_iter()
-            .map(|name| Draft::named(name.as_ref(), None));
-        Self::from_drafts(drafts.collect::<Result<_, _>>()?, known)
+            .map(|name| LabelSpec::named(name.as_ref(), None));
+        Self::from_specs(specs.collect::<Result<_, _>>()?, vocabulary)
     }
 
     fn added(
-        self,
+        mut self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
-        known: Known,
+        vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
-        let mut drafts = Vec::from_iter(self.labels.into_iter().map(Draft::complete));
+        let mut specs = Vec::from_iter(self.labels.drain(..).map(LabelSpec::complete));
         for name in names {
-            let draft = Draft::named(name.as_ref(), None)?;
-            let is_same = |old: &Draft| {
-                let mut names = std::iter::once(&old.label.name).chain(&old.label.id);
-                names.any(|name| words::key(name) == draft.label.key())
+            let spec = LabelSpec::named(name.as_ref(), None)?;
+            let is_same = |old: &LabelSpec| {
+                let mut names = old.label.name_and_id();
+                names.any(|name| words::key(name) == spec.label.key())
             };
-            match drafts.iter().position(is_same) {
-                Some(position) => drafts[position].label.note_as_added(),
-                None => drafts.push(draft),
+            match specs.iter().position(is_same) {
+                Some(position) => specs[position].label.cap_rarity(),
+                None => specs.push(spec),
             }
         }
-        let known = match self.language {
-            Some(_) => known.only_on_request(),
-            None => known,
+        let vocabulary = match self.language {
+            Some(_) => vocabulary.without_lookup_by_name(),
+            None => vocabulary,
         };
+        self.with_labels(specs, vocabulary)
+    }
+
+    /// Replaces the labels, and keeps the set's other settings.
+    fn with_labels(self, specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<Self, Error> {
+        let Self {
+            labels, positions, ..
+        } = Self::from_specs(specs, vocabulary)?;
         Ok(Self {
-            templates: self.templates,
-            language: self.language,
-            is_from_windows_1252: self.is_from_windows_1252,
-            ..Self::from_drafts(drafts, known)?
+            labels,
+            positions,
+            ..self
         })
     }
 
@@ -289,14 +286,14 @@ impl LabelSet {
         Ok(self)
     }
 
-    /// The one way in: checks that the labels are distinct, and completes them from known ones.
-    pub(crate) fn from_drafts(drafts: Vec<Draft>, known: Known) -> Result<Self, Error> {
-        if drafts.is_empty() {
+    /// The only constructor. It checks that the labels are distinct, and looks them up.
+    pub(crate) fn from_specs(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<Self, Error> {
+        if specs.is_empty() {
             return Err(Error::NoLabels);
         }
         let mut owners = HashMap::new();
-        for (position, Draft { label, line, .. }) in drafts.iter().enumerate() {
-            for name in std::iter::once(&label.name).chain(&label.id) {
+        for (position, LabelSpec { label, line, .. }) in specs.iter().enumerate() {
+            for name in label.name_and_id() {
                 let (owner, first) = *owners.entry(words::key(name)).or_insert((position, name));
                 if owner != position {
                     let (first, second) = (first.clone(), name.clone());
@@ -309,7 +306,7 @@ impl LabelSet {
             .map(|(key, (owner, _))| (key, vec![owner]))
             .collect();
 
-        let labels = look_up::complete(drafts, known)?;
+        let labels = lookup::complete(specs, vocabulary)?;
         let mut by_other_name: HashMap<String, Vec<usize>> = HashMap::new();
         for (position, label) in labels.iter().enumerate() {
             for key in distinct(
@@ -321,8 +318,8 @@ impl LabelSet {
                 by_other_name.entry(key).or_default().push(position);
             }
         }
-        for (key, owners) in by_other_name {
-            positions.entry(key).or_insert(owners);
+        for (key, matches) in by_other_name {
+            positions.entry(key).or_insert(matches);
         }
         Ok(Self {
             labels,
@@ -333,14 +330,19 @@ impl LabelSet {
         })
     }
 
-    /// A label's position, and the key under which it was found.
-    pub(crate) fn find(&self, name: &str) -> Option<(usize, &str)> {
-        let (key, owners) = self.owners(name)?;
-        (owners.len() == 1).then(|| (owners[0], key.as_str()))
+    fn with_key(&self, key: &str) -> Option<&Label> {
+        let label = &self.labels[self.positions.get(key)?[0]];
+        (label.key() == key).then_some(label)
     }
 
-    /// The key under which a name is found, and all labels that answer to it.
-    pub(crate) fn owners(&self, name: &str) -> Option<(&String, &Vec<usize>)> {
+    /// A label's position, and the key under which it was found.
+    pub(crate) fn find(&self, name: &str) -> Option<(usize, &str)> {
+        let (key, matches) = self.matches(name)?;
+        (matches.len() == 1).then(|| (matches[0], key.as_str()))
+    }
+
+    /// The key under which a name is found, and the positions of all labels that it matches.
+    pub(crate) fn matches(&self, name: &str) -> Option<(&String, &Vec<usize>)> {
         let key = words::key(name);
         let mut keys = std::iter::once(key.clone()).chain(words::singulars(&key));
         keys.find_map(|key| self.positions.get_key_value(&key))

@@ -1,18 +1,18 @@
-//! First-layer sentences with a gap for the label.
+//! First-layer templates: sentences with a placeholder for the label.
 
 use crate::{Error, words};
 
-const LABEL_GAP: &str = "{}";
-const ARTICLE_GAP: &str = "{a} ";
+const LABEL_PLACEHOLDER: &str = "{}";
+const ARTICLE_PLACEHOLDER: &str = "{a} ";
 
 /// The trimmed template, if it can be filled.
 pub(crate) fn checked(template: &str) -> Result<String, Error> {
     let template = words::trimmed(template);
-    let problem = if !template.contains(LABEL_GAP) {
+    let problem = if !template.contains(LABEL_PLACEHOLDER) {
         "has no {} for the label"
     } else if template
-        .replace(ARTICLE_GAP, "")
-        .replace(LABEL_GAP, "")
+        .replace(ARTICLE_PLACEHOLDER, "")
+        .replace(LABEL_PLACEHOLDER, "")
         .contains(['{', '}'])
     {
         "has braces other than {} and {a} before a word"
@@ -30,8 +30,8 @@ pub(crate) fn checked(template: &str) -> Result<String, Error> {
 pub(crate) fn fill(template: &str, wording: &str) -> String {
     let mut sentence = String::new();
     // Splitting first keeps braces inside the wording as they are.
-    for (position, part) in template.split(ARTICLE_GAP).enumerate() {
-        let part = part.replace(LABEL_GAP, wording);
+    for (position, part) in template.split(ARTICLE_PLACEHOLDER).enumerate() {
+        let part = part.replace(LABEL_PLACEHOLDER, wording);
         if position > 0 {
             sentence.push_str(words::article(&part));
         }

@@ -1,10 +1,10 @@
-//! Spelling: when two names are one, and how a name reads in a sentence.
+//! Normalises names, for comparing them and for putting them into a sentence.
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
 
-/// Leaves room for a template within a text tower's 64 tokens.
+/// This leaves room for a template within the text encoder's 64 tokens.
 pub(crate) const MAX_NAME_CHARS: usize = 100;
 /// About 64 tokens of English.
 pub(crate) const MAX_SENTENCE_CHARS: usize = 300;
@@ -26,7 +26,7 @@ pub(crate) fn trimmed(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
 }
 
-/// The trimmed text, if a model can read it.
+/// The trimmed text, if it is short enough, has a letter or digit, and has no control character.
 pub(crate) fn checked(text: &str, max_chars: usize) -> Result<String, Error> {
     let text = trimmed(text);
     let chars = text.chars().count();
@@ -52,9 +52,9 @@ pub(crate) fn checked(text: &str, max_chars: usize) -> Result<String, Error> {
 }
 
 /// A name as lower-case words: `TVStand` and `tv_stand` both read "tv stand".
-pub(crate) fn spoken(name: &str) -> String {
+pub(crate) fn lowercase_words(name: &str) -> String {
     let chars: Vec<char> = name.nfkc().filter(|&c| !is_invisible(c)).collect();
-    // Asking for two small letters keeps "iPhone", "McLaren" and "TVs" whole.
+    // Requiring two lower-case letters keeps "iPhone", "McLaren" and "TVs" whole.
     let two_small_from = |start: usize| {
         chars
             .get(start..start + 2)
@@ -77,10 +77,10 @@ pub(crate) fn spoken(name: &str) -> String {
     words.join(" ")
 }
 
-/// What all spellings of a name share. Gaps count only between digits, as in "m3 10".
+/// The name without case or separators. A space is kept only between digits, as in "m3 10".
 pub(crate) fn key(name: &str) -> String {
     let mut key = String::new();
-    for word in spoken(name).split(' ') {
+    for word in lowercase_words(name).split(' ') {
         if key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
             key.push(' ');
         }

@@ -52,7 +52,7 @@ impl Endpoint {
     }
 }
 
-// Written out to keep the key, and any in the URL, out of logs.
+// This is not derived, so that neither the API key nor credentials in the URL reach a log.
 impl std::fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Endpoint")
@@ -69,7 +69,7 @@ pub(super) struct Client<'a> {
     takes_schema: bool,
 }
 
-struct Reply {
+struct HttpResponse {
     status: u16,
     retry_after: Option<Duration>,
     body: String,
@@ -87,7 +87,7 @@ impl<'a> Client<'a> {
             // Servers close idle connections while we pause, and a POST is not sent twice.
             .max_idle_connections(0)
             .timeout_global(Some(endpoint.timeout));
-        // To a proxy, `localhost` is its own machine.
+        // A proxy would resolve `localhost` to its own machine, so it is bypassed.
         let config = if is_this_machine(&host) {
             config.proxy(None)
         } else {
@@ -102,7 +102,7 @@ impl<'a> Client<'a> {
         })
     }
 
-    /// The text of the model's answer, which `schema` shapes where the server allows.
+    /// The text of the model's answer, constrained to `schema` if the server supports that.
     pub fn chat(
         &mut self,
         messages: &Value,
@@ -140,7 +140,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn post(&self, request: &Value) -> Result<Reply, ureq::Error> {
+    fn post(&self, request: &Value) -> Result<HttpResponse, ureq::Error> {
         let mut post = self
             .agent
             .post(&self.chat_url)
@@ -158,14 +158,14 @@ impl<'a> Client<'a> {
             .with_config()
             .limit(MAX_REPLY_BYTES)
             .read_to_vec()?;
-        Ok(Reply {
+        Ok(HttpResponse {
             status: response.status().as_u16(),
             retry_after: retry_after_secs.map(Duration::from_secs),
             body: String::from_utf8_lossy(&body).into_owned(),
         })
     }
 
-    fn content(&self, reply: &Reply) -> Result<String, Error> {
+    fn content(&self, reply: &HttpResponse) -> Result<String, Error> {
         let body: Value = serde_json::from_str(&reply.body).unwrap_or_default();
         let message = body
             .pointer("/choices/0/message")
@@ -173,7 +173,7 @@ impl<'a> Client<'a> {
         Ok(message["content"].as_str().unwrap_or_default().to_owned())
     }
 
-    fn refusal(&self, reply: &Reply) -> Error {
+    fn refusal(&self, reply: &HttpResponse) -> Error {
         let body: Value = serde_json::from_str(&reply.body).unwrap_or_default();
         let mut said = body["error"]["message"]
             .as_str()

@@ -1,19 +1,19 @@
 //! Writes the second layer of new labels with a language model.
 
+mod captions;
 mod client;
 mod output;
-mod question;
 
 use std::path::Path;
 use std::time::Duration;
 
+use self::captions::{CaptionRequest, SecondLayer};
 use self::client::Client;
 pub use self::client::Endpoint;
-use self::question::{Question, SecondLayer};
 use crate::{Error, Label, LabelSet};
 
 /// Small models often miss the format, and often manage when asked again.
-const ASKS_PER_LABEL: usize = 3;
+const ATTEMPTS_PER_LABEL: usize = 3;
 
 /// What [`describe`] is doing. It prints as a line for the user.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +79,11 @@ pub fn describe(
             done,
             total: wanted.len(),
         });
-        match ask(&mut client, &Question::new(label, &saved), &mut progress)? {
+        match ask(
+            &mut client,
+            &CaptionRequest::new(label, &saved),
+            &mut progress,
+        )? {
             Some(layer) => output::add_second_layer(output, label, &layer)?,
             None => undescribed.push(label.name.clone()),
         }
@@ -95,15 +99,15 @@ pub fn describe(
 
 fn ask(
     client: &mut Client,
-    question: &Question,
+    request: &CaptionRequest,
     progress: &mut impl FnMut(Progress<'_>),
 ) -> Result<Option<SecondLayer>, Error> {
-    for _ in 0..ASKS_PER_LABEL {
-        let reply = client.chat(&question.messages(), &question.reply_schema(), progress)?;
-        match question.read_reply(&reply) {
+    for _ in 0..ATTEMPTS_PER_LABEL {
+        let reply = client.chat(&request.messages(), &request.reply_schema(), progress)?;
+        match request.read_reply(&reply) {
             Ok(layer) => return Ok(Some(layer)),
             Err(problem) => progress(Progress::Rejected {
-                label: &question.label.name,
+                label: &request.label.name,
                 problem,
             }),
         }

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::question::SecondLayer;
+use super::captions::SecondLayer;
 use crate::{Error, Label, LabelSet, builtin, file, toml_file, words};
 
-/// Creates the file or appends the labels that it lacks. Returns what it then says itself.
+/// Creates the file or appends the labels that it lacks. Returns its labels, without lookup.
 pub(super) fn add_labels(path: &Path, labels: &LabelSet) -> Result<LabelSet, Error> {
     if fs::metadata(path).map_or_else(
         |error| error.kind() == io::ErrorKind::NotFound,
@@ -56,12 +56,12 @@ pub(super) fn add_second_layer(
             set_keeping_comment(
                 table,
                 "descriptions",
-                toml_file::one_a_line(&layer.descriptions),
+                toml_file::multiline_array(&layer.descriptions),
             );
         }
         if let Some((rival, text)) = distinction.filter(|_| is_unwritten(table, "distinctions")) {
             let entry = toml_file::distinction_table(&[rival], text);
-            set_keeping_comment(table, "distinctions", toml_file::one_a_line([entry]));
+            set_keeping_comment(table, "distinctions", toml_file::multiline_array([entry]));
         }
     })
     .map(drop)
@@ -109,7 +109,7 @@ fn edit(path: &Path, change: impl FnOnce(&mut ArrayOfTables)) -> Result<LabelSet
 /// Writes `text` only if it is a valid label file.
 fn save(path: &Path, text: &str) -> Result<LabelSet, Error> {
     let set = toml_file::parse(text)
-        .and_then(|contents| contents.into_set(builtin::KNOWN.only_on_request()))
+        .and_then(|contents| contents.into_set(builtin::VOCABULARY.without_lookup_by_name()))
         .map_err(|error| error.in_file(path))?;
     replace(path, text).map_err(|cause| Error::Io {
         action: "write",
@@ -130,12 +130,12 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::Error::other("it is read-only, or not an ordinary file"));
     }
     let folder = path.parent().unwrap_or(&path);
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
+        temporary.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
+    temporary.write_all(text.as_bytes())?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(&path)?;
     Ok(())
 }

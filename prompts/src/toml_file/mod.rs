@@ -3,9 +3,9 @@
 mod read;
 mod write;
 
-pub(crate) use self::read::{Contents, parse};
+pub(crate) use self::read::{ParsedFile, parse};
 pub(crate) use self::write::write;
 #[cfg(feature = "describe")]
-pub(crate) use self::write::{distinction_table, label_table, one_a_line};
+pub(crate) use self::write::{distinction_table, label_table, multiline_array};
 
 const VERSION: u64 = 1;

@@ -1,4 +1,4 @@
-//! From a file's text to checked labels, with the line of any fault.
+//! Parses and checks a TOML label file. Errors carry their line number.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_spanned::Spanned;
 
 use super::VERSION;
-use crate::file::Lines;
 use crate::label::Distinction;
-use crate::look_up::{Borrows, Draft, Known};
-use crate::rarity::RAREST;
+use crate::line_index::LineIndex;
+use crate::lookup::{Inherit, LabelSpec, Vocabulary};
+use crate::rarity::MAX_RARITY;
 use crate::words::{self, MAX_NAME_CHARS, MAX_SENTENCE_CHARS};
 use crate::{Error, LabelSet, language, template};
 
@@ -27,7 +27,7 @@ struct FileV1 {
     #[serde(rename = "version")]
     _version: u64,
     language: Option<Text>,
-    /// For the labels that give none.
+    /// The default for labels that have no category.
     category: Option<Text>,
     #[serde(default)]
     templates: Vec<Text>,
@@ -63,35 +63,35 @@ struct DistinctionV1 {
     text: Text,
 }
 
-/// What one or more label files say.
+/// The contents of one or more label files, before the lookup.
 #[derive(Default)]
-pub(crate) struct Contents {
+pub(crate) struct ParsedFile {
     language: Option<String>,
     templates: Vec<String>,
-    drafts: Vec<Draft>,
+    specs: Vec<LabelSpec>,
     /// Every rival that a distinction names, with its line.
     rivals: Vec<(String, usize)>,
 }
 
-impl FromIterator<Self> for Contents {
+impl FromIterator<Self> for ParsedFile {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let mut whole = Self::default();
         for part in parts {
             whole.templates.extend(part.templates);
-            whole.drafts.extend(part.drafts);
+            whole.specs.extend(part.specs);
             whole.rivals.extend(part.rivals);
         }
         whole
     }
 }
 
-impl Contents {
-    pub fn into_set(mut self, known: Known) -> Result<LabelSet, Error> {
+impl ParsedFile {
+    pub fn into_set(mut self, vocabulary: Vocabulary) -> Result<LabelSet, Error> {
         let mut rival_keys: HashMap<String, String> = HashMap::new();
-        for Draft { label, .. } in &self.drafts {
+        for LabelSpec { label, .. } in &self.specs {
             rival_keys.insert(label.key().to_owned(), label.key().to_owned());
         }
-        for Draft { label, .. } in &self.drafts {
+        for LabelSpec { label, .. } in &self.specs {
             for name in label.other_names() {
                 rival_keys
                     .entry(words::key(name))
@@ -100,8 +100,8 @@ impl Contents {
         }
         for (name, line) in &self.rivals {
             if let Entry::Vacant(slot) = rival_keys.entry(words::key(name)) {
-                // Known rivals may be absent, so that labels can be deleted from an exported set.
-                let (entry, _) = (known.find)(name).ok_or_else(|| {
+                // A built-in rival may be absent, so that users can delete labels from an export.
+                let (entry, _) = (vocabulary.find)(name).ok_or_else(|| {
                     let problem = format!(
                         "the rival {name:?} is not a label of this file; correct or remove it"
                     );
@@ -111,28 +111,26 @@ impl Contents {
             }
         }
         let distinctions = self
-            .drafts
+            .specs
             .iter_mut()
-            .flat_map(|draft| &mut draft.label.distinctions);
+            .flat_map(|spec| &mut spec.label.distinctions);
         for key in distinctions.flat_map(|distinction| &mut distinction.rival_keys) {
             key.clone_from(&rival_keys[key]);
         }
 
-        let set = LabelSet::from_drafts(self.drafts, known)?;
-        let set = self
-            .language
-            .iter()
-            .try_fold(set, |set, code| set.with_language(code))?;
-        if self.templates.is_empty() {
-            Ok(set)
-        } else {
-            set.with_templates(self.templates)
+        let mut set = LabelSet::from_specs(self.specs, vocabulary)?;
+        if let Some(code) = &self.language {
+            set = set.with_language(code)?;
         }
+        if !self.templates.is_empty() {
+            set = set.with_templates(self.templates)?;
+        }
+        Ok(set)
     }
 }
 
-pub(crate) fn parse(text: &str) -> Result<Contents, Error> {
-    let lines = Lines::of(text);
+pub(crate) fn parse(text: &str) -> Result<ParsedFile, Error> {
+    let lines = LineIndex::of(text);
     let line_of = |text: &Text| lines.number_at(text.span().start);
     let syntax_error = |error: toml_edit::de::Error| {
         let line = error.span().map(|span| lines.number_at(span.start));
@@ -166,80 +164,64 @@ pub(crate) fn parse(text: &str) -> Result<Contents, Error> {
     }
 
     let file: FileV1 = toml_edit::de::from_str(text).map_err(syntax_error)?;
-    let mut contents = Contents::default();
+    let mut parsed = ParsedFile::default();
     if let Some(code) = &file.language {
-        contents.language = language::other_than_english(code.get_ref())
+        parsed.language = language::other_than_english(code.get_ref())
             .map_err(|error| error.at(line_of(code)))?;
     }
     for text in &file.templates {
-        contents
-            .templates
-            .push(template::checked(text.get_ref()).map_err(|error| error.at(line_of(text)))?);
+        let template = template::checked(text.get_ref()).map_err(|error| error.at(line_of(text)));
+        parsed.templates.push(template?);
     }
     for entry in &file.label {
-        contents
-            .drafts
-            .push(draft(entry, file.category.as_ref(), line_of)?);
-        let rivals = entry
-            .distinctions
-            .iter()
-            .flat_map(|distinction| &distinction.from);
-        contents
-            .rivals
-            .extend(rivals.map(|rival| (rival.get_ref().clone(), line_of(rival))));
+        let spec = spec(entry, file.category.as_ref(), line_of)?;
+        parsed.specs.push(spec);
+        for rival in entry.distinctions.iter().flat_map(|each| &each.from) {
+            let name = rival.get_ref().clone();
+            parsed.rivals.push((name, line_of(rival)));
+        }
     }
-    Ok(contents)
+    Ok(parsed)
 }
 
-fn draft(
+fn spec(
     entry: &LabelV1,
-    usual_category: Option<&Text>,
+    default_category: Option<&Text>,
     line_of: impl Fn(&Text) -> usize,
-) -> Result<Draft, Error> {
+) -> Result<LabelSpec, Error> {
     let checked = |text: &Text, max_chars| {
         words::checked(text.get_ref(), max_chars).map_err(|error| error.at(line_of(text)))
     };
     let name = |text| checked(text, MAX_NAME_CHARS);
     let sentence = |text| checked(text, MAX_SENTENCE_CHARS);
 
-    let mut draft = Draft::named(entry.name.get_ref(), Some(line_of(&entry.name)))?;
-    let label = &mut draft.label;
+    let mut spec = LabelSpec::named(entry.name.get_ref(), Some(line_of(&entry.name)))?;
+    let label = &mut spec.label;
     label.id = entry.id.as_ref().map(name).transpose()?;
-    label.category = entry
-        .category
-        .as_ref()
-        .or(usual_category)
-        .map(name)
-        .transpose()?;
-    if entry.rarity > Some(RAREST) {
-        let problem = format!("a rarity runs from 0 to {RAREST}");
+    let category = entry.category.as_ref().or(default_category);
+    label.category = category.map(name).transpose()?;
+    if entry.rarity > Some(MAX_RARITY) {
+        let problem = format!("a rarity runs from 0 to {MAX_RARITY}");
         return Err(Error::bad_file(problem).at(line_of(&entry.name)));
     }
     label.given_rarity = entry.rarity;
     label.wording = entry.wording.as_ref().map(name).transpose()?;
     label.synonyms = entry.synonyms.iter().map(name).collect::<Result<_, _>>()?;
     label.aliases = entry.aliases.iter().map(name).collect::<Result<_, _>>()?;
-    label.descriptions = entry
-        .descriptions
-        .iter()
-        .flatten()
-        .map(sentence)
-        .collect::<Result<_, _>>()?;
+    let descriptions = entry.descriptions.iter().flatten();
+    label.descriptions = descriptions.map(sentence).collect::<Result<_, _>>()?;
     for distinction in &entry.distinctions {
-        let rival_keys = distinction
-            .from
-            .iter()
-            .map(|rival| words::key(rival.get_ref()))
-            .collect();
+        let rivals = distinction.from.iter();
+        let rival_keys = rivals.map(|rival| words::key(rival.get_ref())).collect();
         label.distinctions.push(Distinction {
             rival_keys,
             text: sentence(&distinction.text)?,
         });
     }
     if let Some(like) = &entry.like {
-        draft.borrows = Borrows::Like(name(like)?);
+        spec.inherit = Inherit::Like(name(like)?);
     } else if entry.descriptions.is_some() {
-        draft.borrows = Borrows::Nothing;
+        spec.inherit = Inherit::Nothing;
     }
-    Ok(draft)
+    Ok(spec)
 }

@@ -1,4 +1,4 @@
-//! From a set to a file that needs no look-up.
+//! Writes a set as a self-contained TOML label file.
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
@@ -11,7 +11,7 @@ pub(crate) fn write(set: &LabelSet) -> DocumentMut {
     if let Some(language) = set.language() {
         document["language"] = value(language);
     }
-    document["templates"] = one_a_line(set.templates());
+    document["templates"] = multiline_array(set.templates());
     let tables = set.labels().iter().map(|label| label_table(set, label));
     document["label"] = Item::ArrayOfTables(tables.collect::<ArrayOfTables>());
     document
@@ -38,7 +38,7 @@ pub(crate) fn label_table(set: &LabelSet, label: &Label) -> Table {
         }
     }
     // Written even when empty, which keeps the label from being looked up.
-    table["descriptions"] = one_a_line(&label.descriptions);
+    table["descriptions"] = multiline_array(&label.descriptions);
     let distinctions: Vec<InlineTable> = label
         .distinctions
         .iter()
@@ -53,7 +53,7 @@ pub(crate) fn label_table(set: &LabelSet, label: &Label) -> Table {
         })
         .collect();
     if !distinctions.is_empty() {
-        table["distinctions"] = one_a_line(distinctions);
+        table["distinctions"] = multiline_array(distinctions);
     }
     table
 }
@@ -63,7 +63,7 @@ pub(crate) fn distinction_table(rivals: &[&str], text: &str) -> InlineTable {
     InlineTable::from_iter([("from", Value::from(from)), ("text", Value::from(text))])
 }
 
-pub(crate) fn one_a_line(values: impl IntoIterator<Item = impl Into<Value>>) -> Item {
+pub(crate) fn multiline_array(values: impl IntoIterator<Item = impl Into<Value>>) -> Item {
     let mut array: Array = values
         .into_iter()
         .map(|item| item.into().decorated("\n  ", ""))

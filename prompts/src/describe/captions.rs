@@ -1,16 +1,16 @@
-//! What a language model is asked about a label, and which answers are fit to be captions.
+//! Builds the chat request for one label, and checks the captions in the reply.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{Label, LabelSet, template, words};
 
-/// Keeps the question within a small model's context.
+/// This keeps the request within a small model's context.
 const MAX_RIVALS: usize = 40;
 const CAPTION_WORDS: std::ops::RangeInclusive<usize> = 4..=30;
 /// A CLIP model reads "not a table" as "table".
 const NEGATIONS: [&str; 7] = ["no", "not", "never", "without", "unlike", "lacks", "cannot"];
-/// From the worked example. Small models copy these whatever the object is.
+/// The phrases of the worked example. Small models copy them whatever the object is.
 const EXAMPLE_PHRASES: [&str; 3] = [
     "for perching on at a bar or counter",
     "with a small round seat on tall thin legs",
@@ -23,14 +23,14 @@ pub(super) struct SecondLayer {
     pub distinction: Option<(String, String)>,
 }
 
-pub(super) struct Question<'a> {
+pub(super) struct CaptionRequest<'a> {
     pub label: &'a Label,
     wording: String,
     rivals: Vec<&'a Label>,
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct CaptionReply {
     #[serde(rename = "for")]
     purpose: String,
     looks: String,
@@ -39,7 +39,7 @@ struct Answer {
     feature: Option<String>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> CaptionRequest<'a> {
     pub fn new(label: &'a Label, set: &'a LabelSet) -> Self {
         // In a long list, related labels tend to stand near each other.
         let position = set.position(&label.name).unwrap_or(0);
@@ -63,10 +63,10 @@ impl<'a> Question<'a> {
         let example = json!({ "object": "stool", "others": ["chair", "kettle"] });
         let [purpose, looks, feature] = EXAMPLE_PHRASES;
         let example_answer = json!({
-                    "for": format!("a stool {purpose}"),
-        "looks": format!("a stool {looks}"),
-        "rival": "chair",
-        "trait": format!("a tall narrow stool {feature}"),
+            "for": format!("a stool {purpose}"),
+            "looks": format!("a stool {looks}"),
+            "rival": "chair",
+            "trait": format!("a tall narrow stool {feature}"),
         });
         let others: Vec<String> = self.rival_wordings().collect();
         let question = json!({ "object": self.wording, "others": others });
@@ -94,12 +94,12 @@ impl<'a> Question<'a> {
         })
     }
 
-    /// The reply's captions, or what is wrong with it. A poor distinction is only left out.
+    /// The reply's captions, or what is wrong with it. A bad distinction is dropped, not an error.
     pub fn read_reply(&self, reply: &str) -> Result<SecondLayer, &'static str> {
         // Models put thoughts, chatter and code fences around their JSON.
         let reply = reply.rsplit("</think>").next().unwrap_or(reply);
         let json = &reply[reply.find('{').unwrap_or(0)..];
-        let answer = Answer::deserialize(&mut serde_json::Deserializer::from_str(json))
+        let answer = CaptionReply::deserialize(&mut serde_json::Deserializer::from_str(json))
             .map_err(|_| "is not the JSON that was asked for")?;
         let descriptions = [self.caption(&answer.purpose)?, self.caption(&answer.looks)?];
         let distinction = answer
@@ -126,7 +126,7 @@ impl<'a> Question<'a> {
     }
 
     fn caption(&self, text: &str) -> Result<String, &'static str> {
-        let mut caption = words::spoken(text.trim().trim_end_matches('.'));
+        let mut caption = words::lowercase_words(text.trim().trim_end_matches('.'));
         if !CAPTION_WORDS.contains(&caption.split(' ').count()) {
             return Err("has a caption that is too short or too long");
         }
