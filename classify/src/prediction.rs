@@ -68,6 +68,33 @@ pub struct Prediction {
     pub embedding_model_id: String,
 }
 
+impl Default for Prediction {
+    /// An answer without labels or views, with Y up, for a caller that fills in the fields.
+    fn default() -> Self {
+        Self {
+            label: String::new(),
+            unknown: false,
+            category: None,
+            category_score: None,
+            fit: None,
+            model: String::new(),
+            source: AnswerSource::ZeroShot,
+            zero_shot: None,
+            scores: Vec::new(),
+            up: Axis::Y,
+            up_vector: Axis::Y.direction(),
+            views: Vec::new(),
+            later_looks: Vec::new(),
+            missed_look: None,
+            refinement: None,
+            warnings: Vec::new(),
+            timings: Timings::default(),
+            embedding: Vec::new(),
+            embedding_model_id: String::new(),
+        }
+    }
+}
+
 /// Where an answer comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -135,7 +162,7 @@ impl Score {
 }
 
 /// What a stronger model saw.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct LaterLook {
@@ -172,8 +199,24 @@ pub struct View {
     pub embedding: Vec<f32>,
 }
 
+impl Default for View {
+    /// The first three-quarter view with Y up, not yet scored.
+    fn default() -> Self {
+        Self {
+            camera: Camera::three_quarter(Axis::Y),
+            label: String::new(),
+            score: 0.0,
+            entropy: 0.0,
+            selected: false,
+            stored: false,
+            image: None,
+            embedding: Vec::new(),
+        }
+    }
+}
+
 /// The top candidates before and after the second layer of prompts, each by falling score.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Refinement {
