@@ -19,6 +19,7 @@ pub(crate) mod prune;
 pub(crate) mod questions;
 pub(crate) mod results;
 pub(crate) mod shown;
+mod stored_answer;
 mod transaction;
 mod verdict;
 pub(crate) mod views;

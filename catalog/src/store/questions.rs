@@ -74,14 +74,12 @@ impl<'a> Asked<'a> {
     }
 
     /// Called with every answer, so that no answer is ever stored without its question.
-    pub fn save(&self, transaction: &Connection) -> rusqlite::Result<()> {
-        let mut known = transaction.prepare_cached("SELECT 1 FROM questions WHERE question = ?")?;
+    pub fn save(&self, db: &Connection) -> rusqlite::Result<()> {
+        let mut known = db.prepare_cached("SELECT 1 FROM questions WHERE question = ?")?;
         if !known.exists([self.id])? {
-            let settings = serde_json::to_string(&self.settings)
-                .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
-            transaction.execute(
+            db.execute(
                 "INSERT INTO questions (question, settings, labels) VALUES (?, ?, ?)",
-                params![self.id, settings, self.labels.to_toml()],
+                params![self.id, to_json(&self.settings)?, self.labels.to_toml()],
             )?;
         }
         Ok(())
@@ -106,6 +104,11 @@ pub(crate) fn get(db: &Connection, id: &QuestionId) -> rusqlite::Result<Option<Q
         *last = Some((*id, question));
     }
     Ok(last.as_ref().map(|(_, question)| question.clone()))
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
 fn decode(settings: &str, labels: &str) -> Result<Question, shapeclip::StoreError> {

@@ -8,7 +8,7 @@ use super::{
     labels::OwnLabel,
     lessons::LessonId,
     questions::Question,
-    results::Stored,
+    results,
     verdict::Verdict,
 };
 use crate::{ShapeId, Source};
@@ -94,7 +94,7 @@ pub(crate) fn visit_answers(
     mut visit: impl FnMut(Answered),
 ) -> Result<()> {
     let mut select = db.prepare_cached(
-        "SELECT prediction, scores, embedding, views, shape, first_up,
+        "SELECT prediction, scores, views, length(embedding), embedding, shape, first_up,
             EXISTS (SELECT 1 FROM labels WHERE shape = files.shape AND label IS NOT NULL),
             label, score, unknown, category, from_examples
          FROM files CROSS JOIN results USING (shape, question, first_up)
@@ -103,16 +103,16 @@ pub(crate) fn visit_answers(
     let mut rows = select.query(params![run.question, run.lesson, run.learns, only_taught])?;
     while let Some(row) = rows.next()? {
         let asked = (&question.labels, &*question.model_id);
-        let answer = Stored::in_row(row)?.decode(Some(asked), Teacher::LEAST_SCORE);
-        if let Some((answer, shown)) = answer.zip(Verdict::in_row(row, 7)?) {
-            let (shape, first_up) = (ShapeId(row.get(4)?), row.get(5)?);
+        let answer = results::in_row(row, Some(asked), Teacher::LEAST_SCORE)?;
+        if let Some((answer, shown)) = answer.zip(Verdict::in_row(row, 8)?) {
+            let (shape, first_up) = (ShapeId(row.get(5)?), row.get(6)?);
             visit(Answered {
                 key: AnswerKey {
                     shape,
                     first_up,
                     run,
                 },
-                has_own_label: row.get(6)?,
+                has_own_label: row.get(7)?,
                 shown,
                 answer,
             });

@@ -7,7 +7,7 @@ use shapeclip::{AnswerSource, Prediction};
 /// Below this score an answer is worth a person's look.
 pub const UNSURE_BELOW: f32 = 0.8;
 
-/// The gist of an answer. Each field is that of [`Prediction`].
+/// The best label of an answer, with what a list shows of it. Each field is that of [`Prediction`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
