@@ -93,8 +93,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every [`code`](Self::code) that this crate adds to those of the crates below it.
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the cause, in `snake_case`.

@@ -36,7 +36,10 @@ mod walk;
 
 pub use error::Error;
 pub use ingest::{ExampleFiles, Row, Summary, Sweep, Swept, Tagger};
-pub use output::{CsvWriter, Linked, Output, OutputGuard, link_into, spreadsheet_text, write_list};
+pub use output::{
+    CsvWriter, Linked, Output, OutputGuard, answer_json, link_into, listed_json, spreadsheet_text,
+    write_list,
+};
 pub use query::{Answer, Details, Duplicate, Filter, Hit, Listed, ShapeFile, search_prompt};
 pub use refusal::Refusal;
 pub use shape_id::ShapeId;
@@ -53,7 +56,7 @@ pub use store::{
 };
 pub use teach::{Change, Learning, MAX_OWN_LABEL_CHARS};
 pub use walk::{
-    Entry, Found, Selection, Shard,
+    Entry, Found, Shard, WalkFilter,
     kinds::{is_clutter, is_shape_file},
     walk, walk_named,
 };

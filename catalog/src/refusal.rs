@@ -3,8 +3,7 @@
 use crate::source::Source;
 
 /// Why one file got no label.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Refusal {
     /// A stable name for the cause.
     pub code: &'static str,

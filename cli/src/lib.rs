@@ -1,13 +1,11 @@
 //! The `shapeclip` program: arguments and printing only. It is a library so that the Python package
-//! can hold it too, and has no interface for anyone else.
-#![doc(hidden)]
+//! can [`run`] it too.
 
 mod args;
 mod commands;
 mod console;
 mod flags;
 mod outputs;
-mod record;
 
 use std::ffi::OsString;
 
@@ -21,7 +19,6 @@ use crate::commands::{
 pub use crate::{
     console::report,
     flags::{Given, classify_flags},
-    record::{ListLine, Record},
 };
 
 const EXAMPLES: &str = "\

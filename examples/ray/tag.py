@@ -104,7 +104,6 @@ def main() -> None:
     parser.add_argument("meshes", type=Path)
     parser.add_argument("output", type=Path, help="a new or empty folder")
     parser.add_argument("--actors", type=int, default=1, help="one core each")
-    parser.add_argument("--program", help="has no effect, since no program is started")
     parser.add_argument("flags", nargs="*", help="after --, flags for `shapeclip classify`")
     args = parser.parse_intermixed_args()
     if args.output.exists() and any(args.output.iterdir()):

@@ -12,10 +12,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from . import _native
 from ._errors import MeshError, UsageError
-from ._flags import parse_flags
 from ._libraries import use_installed
 from ._native import Examples
-from ._options import LabelOptions, Options, Path, ViewOptions, Words, with_lists
+from ._options import (
+    LabelOptions,
+    Options,
+    Path,
+    ViewOptions,
+    Words,
+    settings_from_variables,
+    with_lists,
+)
 from ._prediction import Prediction, floats, outcome
 from ._shapes import Shape, native
 
@@ -67,7 +74,9 @@ class Classifier:
             "catalog": catalog,
             "quiet": quiet,
         }
-        self._settings = parse_flags()[0] | {k: v for k, v in given.items() if v is not None}
+        self._settings = settings_from_variables() | {
+            k: v for k, v in given.items() if v is not None
+        }
         use_installed()
         self._native = _native.Classifier(self._settings)
         for warning in self.info["warnings"]:

@@ -70,3 +70,18 @@ def with_lists(options: Mapping[str, object], labels: Words | None) -> dict[str,
         elif isinstance(words, Iterable) and not isinstance(words, bytes):
             listed[name] = list(words)
     return listed
+
+
+def settings_from_variables() -> dict[str, object]:
+    """The settings of `Classifier` that the environment gives. The library has the defaults."""
+    names = ("model", "preset", "device", "threads", "no_second_look")
+    texts = {name: os.environ.get(f"SHAPECLIP_{name.upper()}", "") for name in names}
+    settings: dict[str, object] = {name: text for name, text in texts.items() if text}
+    if texts["threads"].isdecimal():
+        settings["threads"] = int(texts["threads"])
+    if text := str(settings.pop("no_second_look", "")).lower():
+        # Any other text is passed on, so that it is refused as a wrong keyword would be.
+        is_set = dict.fromkeys(("y", "yes", "t", "true", "on", "1"), False)
+        is_unset = dict.fromkeys(("n", "no", "f", "false", "off", "0"), True)
+        settings["second_look"] = (is_set | is_unset).get(text, text)
+    return settings

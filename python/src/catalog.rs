@@ -4,10 +4,9 @@
 use std::path::PathBuf;
 
 use pyo3::{prelude::*, types::PyDict};
-use shapeclip_catalog::{Catalog, Entry, Filter, OwnLabel};
-use shapeclip_cli::ListLine;
+use shapeclip_catalog::{Catalog, Entry, Filter, OwnLabel, listed_json};
 
-use crate::{failure::Failure, fork, job, keywords::Keywords, shape::Reader};
+use crate::{failure::Failure, fork, job, keywords::Keywords, shape::ShapeReader};
 
 /// A JSON array of what `list --json` prints.
 #[pyfunction(name = "list_catalog")]
@@ -27,7 +26,7 @@ pub fn list(py: Python<'_>, catalog: PathBuf, options: &Bound<'_, PyDict>) -> Py
         } else {
             catalog.list()?
         };
-        let lines = Vec::from_iter(filter.apply(&all).into_iter().map(ListLine::of));
+        let lines = Vec::from_iter(filter.apply(&all).into_iter().map(listed_json));
         serde_json::to_string(&lines).map_err(Failure::internal)
     })
 }
@@ -47,7 +46,7 @@ pub fn tag(
     fork::check()?;
     job::run(py, move |cancel| {
         let label = label.as_deref().map(OwnLabel::checked).transpose()?;
-        let (catalog, reader) = (Catalog::open(catalog)?, Reader::new(&request, cancel));
+        let (catalog, reader) = (Catalog::open(catalog)?, ShapeReader::new(&request, cancel));
         let (mut changes, mut files, _open) = (Vec::new(), 0, catalog.keep_open());
         for path in &paths {
             for Entry { source, .. } in reader.entries(path)? {

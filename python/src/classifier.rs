@@ -7,12 +7,12 @@ use shapeclip::{Builder, Cancel, Example, Mesh, Options, Request, Shot};
 use shapeclip_catalog::Catalog;
 
 use crate::{
-    engine::{Answer, Engine, Question},
+    engine::{CallArgs, Engine, PackedAnswer},
     failure::Failure,
     fork::{self, ParentOnly},
     job,
     keywords::Keywords,
-    shape::{Reader, Shape},
+    shape::{Shape, ShapeReader},
     stream::Stream,
 };
 
@@ -84,16 +84,16 @@ impl Classifier {
         shape: Shape,
         options: &Bound<'_, PyDict>,
         examples: Option<&Examples>,
-    ) -> PyResult<Answer> {
-        let question = self.question(options, examples)?;
+    ) -> PyResult<PackedAnswer> {
+        let call_args = self.call_args(options, examples)?;
         self.run(py, move |engine, cancel| {
-            engine.ask(&question, cancel, |asker| asker.shape(&shape))
+            engine.ask(&call_args, cancel, |call| call.shape(&shape))
         })
     }
 
     fn stream(&self, options: &Bound<'_, PyDict>, examples: Option<&Examples>) -> PyResult<Stream> {
-        let question = self.question(options, examples)?;
-        Ok(Stream::start(self.0.get()?.clone(), question)?)
+        let call_args = self.call_args(options, examples)?;
+        Ok(Stream::start(self.0.get()?.clone(), call_args)?)
     }
 
     fn examples(
@@ -103,7 +103,7 @@ impl Classifier {
         shapes: Vec<(String, Shape)>,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<Examples> {
-        let Question { request, .. } = self.question(options, None)?;
+        let CallArgs { request, .. } = self.call_args(options, None)?;
         self.run(py, move |engine, cancel| {
             Ok(Examples {
                 seen: engine.examples(folder, shapes, &request, cancel)?,
@@ -176,11 +176,11 @@ impl Classifier {
 }
 
 impl Classifier {
-    fn question(
+    fn call_args(
         &self,
         options: &Bound<'_, PyDict>,
         examples: Option<&Examples>,
-    ) -> PyResult<Question> {
+    ) -> PyResult<CallArgs> {
         let model_id = &self.0.get()?.classifier.info().model_id;
         if examples.is_some_and(|examples| examples.model_id != *model_id) {
             let problem =
@@ -192,7 +192,7 @@ impl Classifier {
             .into());
         }
         let given = Keywords::new(options)?;
-        let question = Question {
+        let call_args = CallArgs {
             request: given.asking()?,
             examples: examples
                 .map(|examples| examples.seen.clone())
@@ -200,7 +200,7 @@ impl Classifier {
             with_corrections: given.take("no_examples")? != Some(true),
             top: given.take("top")?,
         };
-        given.finish().map(|()| question)
+        given.finish().map(|()| call_args)
     }
 
     fn run<T: Send + 'static>(
@@ -225,5 +225,5 @@ impl Classifier {
 fn open(shape: &Shape, request: &Request, cancel: &Cancel) -> Result<(Mesh, Options), Failure> {
     let mut options = request.options()?;
     options.cancel = cancel.clone();
-    Ok((Reader::new(request, cancel).open(shape)?, options))
+    Ok((ShapeReader::new(request, cancel).open(shape)?, options))
 }

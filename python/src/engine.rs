@@ -1,4 +1,4 @@
-//! Answers one question about any number of shapes. Nothing here needs the GIL.
+//! Runs one call on any number of shapes. Nothing here needs the GIL.
 
 use std::{collections::VecDeque, num::NonZeroUsize, path::PathBuf, sync::Arc};
 
@@ -6,12 +6,11 @@ use image::{RgbImage, codecs::jpeg::JpegEncoder};
 use parking_lot::Mutex;
 use pyo3::IntoPyObject;
 use shapeclip::{Call, Cancel, Classifier, Example, Options, Prediction, PreparedLabels, Request};
-use shapeclip_catalog::{Catalog, Entry, ExampleFiles, Tagger};
-use shapeclip_cli::Record;
+use shapeclip_catalog::{Catalog, Entry, ExampleFiles, Tagger, answer_json};
 
 use crate::{
     failure::Failure,
-    shape::{Reader, Shape},
+    shape::{Shape, ShapeReader},
 };
 
 /// So many sets of labels stay prepared, for callers who name theirs again in each call.
@@ -25,7 +24,7 @@ pub struct Engine {
 }
 
 /// All that a call to classify was given, but its shapes.
-pub struct Question {
+pub struct CallArgs {
     pub request: Request,
     pub examples: Vec<Example>,
     pub with_corrections: bool,
@@ -33,7 +32,7 @@ pub struct Question {
 }
 
 #[derive(IntoPyObject)]
-pub struct Answer(
+pub struct PackedAnswer(
     /// What `classify --json` prints.
     pub String,
     /// The embedding's floats.
@@ -42,9 +41,9 @@ pub struct Answer(
     pub Option<Vec<u8>>,
 );
 
-/// A [`Question`] that is ready for shapes.
-pub struct Asker<'a> {
-    pub reader: &'a Reader,
+/// A [`CallArgs`] that is ready for shapes.
+pub struct PreparedCall<'a> {
+    pub reader: &'a ShapeReader,
     engine: &'a Engine,
     options: &'a Options,
     tagger: Tagger<'a>,
@@ -56,7 +55,7 @@ impl Engine {
         &self,
         request: &Request,
         cancel: &Cancel,
-    ) -> Result<(PreparedLabels, Options, Reader), Failure> {
+    ) -> Result<(PreparedLabels, Options, ShapeReader), Failure> {
         let Call {
             labels,
             mut options,
@@ -79,16 +78,16 @@ impl Engine {
                 labels
             }
         };
-        Ok((labels, options, Reader::new(request, cancel)))
+        Ok((labels, options, ShapeReader::new(request, cancel)))
     }
 
     pub fn ask<T>(
         &self,
-        question: &Question,
+        call_args: &CallArgs,
         cancel: &Cancel,
-        work: impl FnOnce(&Asker<'_>) -> Result<T, Failure>,
+        work: impl FnOnce(&PreparedCall<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let (labels, mut options, reader) = self.prepare(&question.request, cancel)?;
+        let (labels, mut options, reader) = self.prepare(&call_args.request, cancel)?;
         let catalog = self.catalog.as_deref();
         // A catalog has thumbnails, and gives no stored answer to a call that wants the views.
         options.images = catalog.is_none();
@@ -99,12 +98,12 @@ impl Engine {
             &reader.options,
             catalog,
         );
-        work(&Asker {
-            tagger: tagger.with_examples(&question.examples, question.with_corrections)?,
+        work(&PreparedCall {
+            tagger: tagger.with_examples(&call_args.examples, call_args.with_corrections)?,
             reader: &reader,
             engine: self,
             options: &options,
-            top: question.top.map_or(usize::MAX, NonZeroUsize::get),
+            top: call_args.top.map_or(usize::MAX, NonZeroUsize::get),
         })
     }
 
@@ -133,8 +132,8 @@ impl Engine {
     }
 }
 
-impl Asker<'_> {
-    pub fn shape(&self, shape: &Shape) -> Result<Answer, Failure> {
+impl PreparedCall<'_> {
+    pub fn shape(&self, shape: &Shape) -> Result<PackedAnswer, Failure> {
         if let Some(path) = shape.as_path() {
             return self.entry(&self.reader.entry(path)?);
         }
@@ -151,7 +150,7 @@ impl Asker<'_> {
         self.pack("", prediction, drawn.first().and_then(jpeg))
     }
 
-    pub fn entry(&self, entry: &Entry) -> Result<Answer, Failure> {
+    pub fn entry(&self, entry: &Entry) -> Result<PackedAnswer, Failure> {
         let prediction = self.tagger.row(entry)?.outcome?;
         let thumbnail = self.engine.catalog.as_ref().map(|catalog| {
             catalog.thumbnail_jpeg(catalog.shape_of(&entry.source, &self.reader.options)?)
@@ -168,10 +167,10 @@ impl Asker<'_> {
         file: &str,
         mut prediction: Prediction,
         thumbnail: Option<Vec<u8>>,
-    ) -> Result<Answer, Failure> {
+    ) -> Result<PackedAnswer, Failure> {
         prediction.scores.truncate(self.top);
-        let record = serde_json::to_string(&Record::classified(file, &prediction));
-        Ok(Answer(
+        let record = serde_json::to_string(&answer_json(file, Ok(&prediction)));
+        Ok(PackedAnswer(
             record.map_err(Failure::internal)?,
             bytemuck::cast_slice(&prediction.embedding).to_vec(),
             thumbnail.or_else(|| jpeg(best_view(&prediction)?)),

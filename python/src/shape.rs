@@ -74,13 +74,13 @@ impl Shape {
 }
 
 /// How the shapes of one call are read.
-pub struct Reader {
+pub struct ShapeReader {
     /// Without the member, which a catalog keeps with the file.
     pub options: ReadOptions,
     pub member: Option<String>,
 }
 
-impl Reader {
+impl ShapeReader {
     pub fn new(request: &Request, cancel: &Cancel) -> Self {
         let (mut request, cancel) = (request.clone(), cancel.clone());
         Self {

@@ -6,11 +6,10 @@ use std::{path::PathBuf, sync::Arc};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
-use shapeclip_catalog::{Entry, Sweep, display_path};
-use shapeclip_cli::Record;
+use shapeclip_catalog::{Entry, Refusal, Sweep, answer_json, display_path};
 
 use crate::{
-    engine::{Answer, Asker, Engine, Question},
+    engine::{CallArgs, Engine, PackedAnswer, PreparedCall},
     failure::{Failure, Fault},
     fork::ParentOnly,
     job::{Job, Outlet, POLL},
@@ -18,7 +17,7 @@ use crate::{
 };
 
 /// With each answer: whether it is the last for its input, since a folder or a zip gives several.
-type Output = (Answer, bool);
+type Output = (PackedAnswer, bool);
 
 #[pyclass(frozen, module = "shapeclip._native")]
 pub struct Stream(ParentOnly<Ends>);
@@ -35,11 +34,11 @@ enum Item {
 }
 
 impl Stream {
-    pub fn start(engine: Arc<Engine>, question: Question) -> Result<Self, Failure> {
+    pub fn start(engine: Arc<Engine>, call_args: CallArgs) -> Result<Self, Failure> {
         let (sender, shapes) = crossbeam_channel::unbounded();
         let job = Job::start(move |outlet| {
-            engine.ask(&question, &outlet.cancel, |asker| {
-                answer_all(&engine, asker, &shapes, outlet)
+            engine.ask(&call_args, &outlet.cancel, |call| {
+                answer_all(&engine, call, &shapes, outlet)
             })
         })?;
         Ok(Self(ParentOnly::new(Ends {
@@ -79,7 +78,7 @@ impl Stream {
 
 fn answer_all(
     engine: &Engine,
-    asker: &Asker<'_>,
+    call: &PreparedCall<'_>,
     shapes: &Receiver<Shape>,
     outlet: &Outlet<Output>,
 ) -> Result<(), Failure> {
@@ -94,7 +93,7 @@ fn answer_all(
     let mut sweep = engine.catalog.as_deref().map(Sweep::begin).transpose()?;
     let items = std::iter::from_fn(next).flat_map(|shape| {
         let walked = shape.as_path().map(|path| {
-            let found = asker.reader.walk(path);
+            let found = call.reader.walk(path);
             sweep.iter_mut().for_each(|sweep| sweep.add(&found));
             (path, at_least_one(path, found))
         });
@@ -108,7 +107,7 @@ fn answer_all(
     });
     engine.classifier.for_each(
         items,
-        |(item, is_last)| Ok((answer(asker, item)?, is_last)),
+        |(item, is_last)| Ok((answer(call, item)?, is_last)),
         |output: Result<Output, Failure>| outlet.send(Ok(output?)),
     )?;
     cancel.check()?;
@@ -117,10 +116,10 @@ fn answer_all(
 }
 
 /// A bad shape is an answer too. Any other failure ends the stream.
-fn answer(asker: &Asker<'_>, item: Item) -> Result<Answer, Failure> {
+fn answer(call: &PreparedCall<'_>, item: Item) -> Result<PackedAnswer, Failure> {
     let (file, outcome) = match item {
-        Item::File(entry) => (entry.source.to_string(), asker.entry(&entry)),
-        Item::InMemory(shape) => (String::new(), asker.shape(&shape)),
+        Item::File(entry) => (entry.source.to_string(), call.entry(&entry)),
+        Item::InMemory(shape) => (String::new(), call.shape(&shape)),
         Item::Refused(path, failure) => (display_path(&path), Err(failure)),
     };
     match outcome {
@@ -129,8 +128,13 @@ fn answer(asker: &Asker<'_>, item: Item) -> Result<Answer, Failure> {
             message,
             fault: Fault::Mesh,
         }) => {
-            let record = serde_json::to_string(&Record::refused(&file, code, &message));
-            Ok(Answer(record.map_err(Failure::internal)?, Vec::new(), None))
+            let record =
+                serde_json::to_string(&answer_json(&file, Err(&Refusal { code, message })));
+            Ok(PackedAnswer(
+                record.map_err(Failure::internal)?,
+                Vec::new(),
+                None,
+            ))
         }
         outcome => outcome,
     }

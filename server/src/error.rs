@@ -106,7 +106,6 @@ enum Code {
 
 impl StartError {
     /// The codes that a running server adds to those of the libraries.
-    #[doc(hidden)]
     pub const REQUEST_CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Job {
 }
 
 /// A mesh that has been read, with what is needed to work on it.
-pub(crate) struct Shape<'a> {
+pub(crate) struct LoadedMesh<'a> {
     pub service: &'a Service,
     pub mesh: Mesh,
     pub options: Options,
@@ -98,7 +98,7 @@ impl Job {
         input: Input,
         asked: ReadOptions,
         mut options: Options,
-        work: impl Fn(Shape<'_>) -> Result<T, ApiError> + Send + Sync + 'static,
+        work: impl Fn(LoadedMesh<'_>) -> Result<T, ApiError> + Send + Sync + 'static,
     ) -> Result<T, ApiError> {
         options.cancel = self.cancel.clone();
         let asked = input.read_options(asked);
@@ -115,7 +115,7 @@ impl Job {
             let attempt = self.run(move |service, cancel| {
                 let (_place, (bytes, work), start) = (place, &*shared, Instant::now());
                 match read.read(bytes) {
-                    Ok(mesh) => work(Shape {
+                    Ok(mesh) => work(LoadedMesh {
                         service,
                         mesh,
                         options,
@@ -167,7 +167,7 @@ impl Drop for Job {
     }
 }
 
-impl Shape<'_> {
+impl LoadedMesh<'_> {
     pub fn classify(&self, labels: &PreparedLabels) -> Result<Prediction, ApiError> {
         let classifier = &self.service.classifier;
         Ok(self.counted(classifier.classify_with(&self.mesh, labels, &self.options)?))
@@ -197,7 +197,7 @@ mod tests {
         let classifier = Classifier::builder().build().unwrap();
         let service = web::Data::new(Service::new(classifier, Config::default()));
         let places = service.mesh_places.available_permits();
-        let ask = async |work: fn(Shape<'_>) -> Result<usize, ApiError>| {
+        let ask = async |work: fn(LoadedMesh<'_>) -> Result<usize, ApiError>| {
             let job = Job::new(service.clone(), service.queue.enter(0).unwrap());
             job.with_mesh(
                 CHAIR.to_vec().into(),

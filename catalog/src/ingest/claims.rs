@@ -1,4 +1,4 @@
-//! The shapes being worked on. A copy waits for its original, and then finds its result.
+//! A lock for each shape that is being classified, so that a copy waits and reuses the answer.
 
 use std::collections::HashSet;
 

@@ -61,8 +61,8 @@ impl ExampleFiles {
             .map(|(label, entry)| (label.as_str(), &entry.source))
     }
 
-    /// Looks at each file as at any other shape with these labels and options, so that like shapes
-    /// are seen from like sides. `on_row` hears of each. A file that cannot be read is an error.
+    /// Classifies each file with these labels and options, so that an example and a similar shape get
+    /// the same views. `on_row` is called for each. A file that cannot be read is an error.
     pub fn embed(
         &self,
         classifier: &Classifier,

@@ -1,4 +1,4 @@
-//! Answering for one file with a catalog at hand, so that nothing is done twice.
+//! Gives one file its row, and does only the work whose result the catalog lacks.
 
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ use crate::{
         self, Catalog, Connection, KeptOpen, Verdict,
         files::{self, Content, FileRow, Run},
         labels, lessons, portraits,
-        questions::Asked,
+        questions::RunQuestion,
         results,
         views::ViewHold,
     },
@@ -26,7 +26,7 @@ use crate::{
     walk::stamp::{Stamp, is_absent},
 };
 
-/// Refusals that no setting, permission or later reader explains for a file that once had an answer.
+/// For a file that once had an answer, these refusals prove that its content has changed.
 const ONLY_AFTER_A_CHANGE: [&str; 6] = [
     "empty",
     "truncated",
@@ -42,14 +42,14 @@ pub(super) struct Ingester<'a> {
     labels: &'a PreparedLabels,
     options: &'a Options,
     read: &'a ReadOptions,
-    asked: Asked<'a>,
+    asked: RunQuestion<'a>,
     teacher: RunTeacher<'a>,
     portraits: PortraitMaker<'a>,
     claims: Claims,
     _open: KeptOpen,
 }
 
-/// A file's zero-shot answer, and what the catalog lacks of its shape.
+/// A file's zero-shot answer, with all of its shape that still has to be stored.
 struct Ingested<'a> {
     file: FileRow,
     prediction: Prediction,
@@ -57,7 +57,7 @@ struct Ingested<'a> {
     portrait: Option<Portrait>,
     views: Option<ViewHold<'a>>,
     read_time: Duration,
-    /// Held until that is stored.
+    /// Copies of the shape wait for this lock, and then find it all stored.
     _claim: Option<Claim<'a>>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Ingester<'a> {
         options: &'a Options,
         read: &'a ReadOptions,
     ) -> Self {
-        let asked = Asked::new(classifier, labels, options);
+        let asked = RunQuestion::new(classifier, labels, options);
         let run = Run {
             question: asked.id,
             lesson: None,
@@ -345,7 +345,7 @@ impl<'a> Ingester<'a> {
         let stored = self
             .catalog
             .read(|db| results::get(db, content, &self.asked.id, asked))?;
-        // One that went without its second look stands only until that can be had.
+        // An answer that lacks its second model is recomputed once that model is available.
         Ok(stored
             .filter(|answer| answer.missed_look.is_none() || !self.classifier.load_second_models()))
     }
@@ -358,7 +358,7 @@ fn lost_label(label: &str) -> String {
     )
 }
 
-/// Over these limits a texture is left out, where the others refuse the whole file.
+/// A texture over one of these limits is skipped, which changes the shape id. Other limits refuse the file.
 fn has_lowered_limits(read: &ReadOptions) -> bool {
     let (limits, usual) = (read.limits_in_use(), Limits::default());
     limits.max_texture_pixels < usual.max_texture_pixels

@@ -12,7 +12,7 @@ const THUMBNAIL_QUALITY: u8 = 80;
 pub(crate) struct Portrait {
     pub embedding: Vec<f32>,
     pub jpeg: Vec<u8>,
-    /// Views that the run's own question had not needed.
+    /// How many views were embedded only for this.
     pub new_views: usize,
 }
 
@@ -28,11 +28,11 @@ pub(crate) struct PortraitMaker<'a> {
 
 impl<'a> PortraitMaker<'a> {
     pub fn new(classifier: &'a Classifier, labels: &PreparedLabels, asked: &'a Options) -> Self {
-        // These say how the file lies, which is no matter of the question.
+        // The pose options describe the file and not the question, so they still apply.
         let mut options = Options::default();
         (options.up, options.rotation) = (asked.up, asked.rotation);
         options.cancel = asked.cancel.clone();
-        // A model that is not tuned would first have to read the hundreds of everyday labels.
+        // A model that is not tuned would take minutes to encode `general`, so it uses the run's labels.
         let everyday = classifier
             .everyday_labels()
             .unwrap_or_else(|| labels.clone());
@@ -62,7 +62,7 @@ impl<'a> PortraitMaker<'a> {
                 let new_views = seen.views.iter().filter(|view| !view.stored).count();
                 self.of(mesh, &seen, &self.options, new_views)
             }
-            // A shape whose materials hide all of it shows only as clay.
+            // A shape with fully transparent materials is visible only with the run's own `--clay`.
             Err(error) if error.code() == "blank_picture" => {
                 self.of(mesh, answer, self.asked_options, 0)
             }

@@ -33,7 +33,7 @@ pub(super) fn row_of(
     unchanged: Option<&FileRow>,
 ) -> FileRow {
     let companions = Vec::from_iter(mesh.companions().iter().map(|path| stored_path(path)));
-    // Its size and time will be the same when it can be read again.
+    // Unlocking a texture changes neither its size nor its time, so such a file must be read again.
     let is_locked = |path: &PathBuf| path.is_file() && File::open(path).is_err();
     let same_shape = unchanged.filter(|old| old.content.shape == mesh.fingerprint());
     let known = same_shape.and_then(|old| old.measures.filter(|old| old.whole_signature.is_some()));

@@ -29,7 +29,7 @@ enum Place {
 }
 
 impl Place {
-    /// `None` for pipes and devices, which lose nothing, and where nothing could be written.
+    /// `None` for a pipe or a device, which holds no data to lose, and for a path that cannot be written.
     fn of(path: &Path) -> Option<Self> {
         match fs::metadata(path) {
             Ok(metadata) if metadata.is_file() => get_file_id(path).ok().map(Self::File),

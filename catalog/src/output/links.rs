@@ -73,7 +73,7 @@ fn sort(root: &Path, files: &[&Listed]) -> io::Result<Linked> {
     }
     let (mut folders, mut links) = (HashSet::new(), HashSet::new());
     for (label, targets) in by_label.values() {
-        // A link to a folder could lead anywhere.
+        // A link in the place of a label's folder is not followed, since it could lead outside `root`.
         let is_free = |path: &Path| path.symlink_metadata().map_or(true, |found| found.is_dir());
         let mut names =
             numbered(OsStr::new(&folder_name(label)), None, 1).map(|name| root.join(name));
@@ -113,7 +113,7 @@ fn link_all(
     let present: HashMap<_, _> = entries
         .filter_map(|link| Some((fs::read_link(&link).ok()?, link)))
         .collect();
-    // Thousands of files may all be named `model.obj`.
+    // Thousands of files may be named `model.obj`, so each name resumes at its last number.
     let mut next_numbers = HashMap::new();
     for target in targets {
         if let Some(link) = present.get(*target) {

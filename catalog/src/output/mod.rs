@@ -3,9 +3,11 @@
 mod csv;
 mod file;
 mod guard;
+mod json;
 mod links;
 
 pub use self::csv::{CsvWriter, spreadsheet_text, write_list};
 pub use file::Output;
 pub use guard::OutputGuard;
+pub use json::{answer_json, listed_json};
 pub use links::{Linked, link_into};

@@ -79,7 +79,7 @@ fn leaders(signatures: &[Option<Signatures>]) -> Vec<usize> {
     let mut leaders = Vec::from_iter(0..signatures.len());
     let known = signatures.iter().zip(0..);
     let mut known = Vec::from_iter(known.filter_map(|(each, index)| Some((each.as_ref()?, index))));
-    // The most exact ones lead.
+    // The signatures with the least tolerance come first, and so become the leaders.
     known.sort_by(|a, b| a.0[0].tolerance.total_cmp(&b.0[0].tolerance));
     let mut grid = HashMap::<[i32; 3], Vec<(&Signatures, usize)>>::new();
     for (both @ [signature, whole], index) in known {

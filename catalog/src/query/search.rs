@@ -1,6 +1,5 @@
 //! Finding the stored shapes nearest to an embedding.
 
-use image::RgbImage;
 use shapeclip::Info;
 
 use crate::{
@@ -64,13 +63,6 @@ impl Catalog {
     /// A shape's upright picture, as a JPEG file, once it has been classified.
     pub fn thumbnail_jpeg(&self, shape: ShapeId) -> Result<Option<Vec<u8>>, Error> {
         self.read_as_it_is(|db| portraits::thumbnail(db, shape))
-    }
-
-    /// The hit's upright picture.
-    pub fn thumbnail_of(&self, hit: &Hit) -> Result<RgbImage, Error> {
-        let jpeg = self.thumbnail_jpeg(hit.shape)?.ok_or(Error::NoSuchShape)?;
-        let picture = image::load_from_memory(&jpeg).map_err(|error| self.failure(error))?;
-        Ok(picture.into_rgb8())
     }
 }
 

@@ -166,7 +166,7 @@ impl Catalog {
         })
     }
 
-    pub(crate) fn failure(
+    pub(super) fn failure(
         &self,
         cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Error {

@@ -36,7 +36,7 @@ impl Catalog {
     }
 
     pub(super) fn upgrade_in(&self, transaction: &Connection) -> Result<(), Error> {
-        // Asked under the lock: another process may have upgraded the file, even past this release.
+        // RunQuestion under the lock: another process may have upgraded the file, even past this release.
         let version = self.version_in(transaction)?;
         if version < FORMAT_VERSION {
             self.explained(transaction.pragma_update(None, "application_id", APPLICATION_ID))?;

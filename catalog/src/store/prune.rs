@@ -10,7 +10,7 @@ use crate::Error;
 /// A shape that the user has labelled stays an example when its files have gone.
 const LABELLED: &str = "SELECT shape FROM labels WHERE label IS NOT NULL";
 
-/// What [`Catalog::prune_with`] does. The default removes only what no file uses.
+/// What [`Catalog::prune`] does. The default removes only what no file uses.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Pruning {
@@ -36,13 +36,8 @@ pub struct Unused {
 
 impl Catalog {
     /// Removes all that is stored for shapes that no file holds and that the user has not labelled,
-    /// and gives the space back. Every file keeps its row, also one that is not on the disk just now.
-    pub fn prune(&self) -> Result<Unused, Error> {
-        self.prune_with(Pruning::default())
-    }
-
-    /// Like [`Catalog::prune`], with options.
-    pub fn prune_with(&self, how: Pruning) -> Result<Unused, Error> {
+    /// and gives the space back. Unless asked, it drops no file, not even one that is missing.
+    pub fn prune(&self, how: Pruning) -> Result<Unused, Error> {
         let mut lost = Vec::new();
         if how.missing {
             let marked = self.read(files::census)?.into_iter();

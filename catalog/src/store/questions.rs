@@ -41,13 +41,13 @@ struct Settings {
 }
 
 /// The question of a run.
-pub(crate) struct Asked<'a> {
+pub(crate) struct RunQuestion<'a> {
     pub id: QuestionId,
     pub labels: &'a LabelSet,
     settings: Settings,
 }
 
-impl<'a> Asked<'a> {
+impl<'a> RunQuestion<'a> {
     pub fn new(classifier: &Classifier, labels: &'a PreparedLabels, options: &Options) -> Self {
         let info = classifier.info();
         Self {

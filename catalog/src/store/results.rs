@@ -8,7 +8,7 @@ use shapeclip::{LabelSet, Prediction, Score};
 use super::{
     files::Content,
     floats::{bytes_of, floats_of, views_in},
-    questions::{Asked, QuestionId, to_json},
+    questions::{QuestionId, RunQuestion, to_json},
     stored_answer::StoredAnswer,
 };
 
@@ -71,7 +71,7 @@ pub(super) fn in_row(
 pub(crate) fn save(
     db: &Connection,
     content: &Content,
-    asked: &Asked<'_>,
+    asked: &RunQuestion<'_>,
     answer: &Prediction,
 ) -> Result<()> {
     // As JSON, the scores of a thousand labels would outweigh everything else.

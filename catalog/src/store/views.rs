@@ -42,7 +42,7 @@ impl Drop for ViewHold<'_> {
     fn drop(&mut self) {
         let views = self.take();
         if !views.is_empty() {
-            // The error that ended the work is the one to report.
+            // A failure here is ignored, since it would hide the error that ended the work.
             let _ = self
                 .catalog
                 .write(|transaction| insert(&self.shape, &views, transaction));

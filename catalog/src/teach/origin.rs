@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{ShapeId, Source, store::labels::Origin};
 
-/// Costs no reading, and differs for most files.
+/// A cheap filter before hashing: it needs no reading, and differs between most files.
 pub(crate) fn hint(source: &Source) -> String {
     let bytes = source.path.metadata().map_or(0, |metadata| metadata.len());
     format!("{bytes} {}", source.member.as_deref().unwrap_or_default())

@@ -10,9 +10,9 @@ use shapeclip::ReadOptions;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
+    filter::WalkFilter,
     kinds::{is_clutter, is_mesh_name, is_shape_file, is_system_folder},
     presence::{real_path, stored_path},
-    selection::Selection,
 };
 use crate::{Refusal, Source};
 
@@ -46,8 +46,8 @@ pub struct Found {
 
 /// Walks folders, following symbolic links, and lists each mesh of a zip that holds several. A
 /// folder is walked once, however many ways lead to it.
-pub fn walk(paths: &[PathBuf], selection: impl Into<Selection>, read: &ReadOptions) -> Found {
-    let (mut found, selection) = (Found::default(), selection.into());
+pub fn walk(paths: &[PathBuf], filter: impl Into<WalkFilter>, read: &ReadOptions) -> Found {
+    let (mut found, filter) = (Found::default(), filter.into());
     let roots = paths.iter().filter(|path| path.is_dir());
     let mut folders = Folders {
         roots: roots.filter_map(|root| root.canonicalize().ok()).collect(),
@@ -59,10 +59,10 @@ pub fn walk(paths: &[PathBuf], selection: impl Into<Selection>, read: &ReadOptio
             false => real_path(root),
         });
         if root.is_dir() {
-            found.add_folder(root, &selection, read, &mut folders);
-        } else if selection.excludes(root) {
+            found.add_folder(root, &filter, read, &mut folders);
+        } else if filter.excludes(root) {
             found.excluded.push(stored_path(root));
-        } else if selection.shard.holds(root) {
+        } else if filter.shard.holds(root) {
             found.add_file(root, read);
         }
     }
@@ -76,7 +76,7 @@ struct Folders {
 }
 
 impl Folders {
-    /// Whether to go in by this way. A folder's own name wins over a link to it.
+    /// Whether to walk a folder under this path. Its real path is preferred to a link to it.
     fn enter(&mut self, folder: &DirEntry) -> bool {
         let Ok(real) = folder.path().canonicalize() else {
             return true;
@@ -98,17 +98,13 @@ impl Found {
     fn add_folder(
         &mut self,
         root: &Path,
-        selection: &Selection,
+        filter: &WalkFilter,
         read: &ReadOptions,
         folders: &mut Folders,
     ) {
-        let in_shard = |path: &Path| {
-            selection
-                .shard
-                .holds(path.strip_prefix(root).unwrap_or(path))
-        };
+        let in_shard = |path: &Path| filter.shard.holds(path.strip_prefix(root).unwrap_or(path));
         let is_excluded = |path: &Path| {
-            path.file_name().is_some_and(is_system_folder) || selection.excludes_name(path)
+            path.file_name().is_some_and(is_system_folder) || filter.excludes_name(path)
         };
         let is_passed_over = |path: &Path| {
             path != root && (path.file_name().is_some_and(is_clutter) || is_excluded(path))
@@ -148,7 +144,7 @@ impl Found {
         let Some(cause) = cause else {
             return self.loops.push(path.to_owned());
         };
-        // A link that may not be followed could lead to a folder of meshes.
+        // A link that is denied may hide a folder of meshes, so it is reported. A dangling one is not.
         let leads_nowhere = path.is_symlink() && cause.kind() != ErrorKind::PermissionDenied;
         if leads_nowhere && !is_mesh_name(path) {
             // It may lead to a disk that is not mounted.

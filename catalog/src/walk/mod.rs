@@ -1,14 +1,14 @@
 //! Folders and archives: which meshes they hold, and whether a file is present, gone or out of reach.
 
+mod filter;
 mod finder;
 pub(crate) mod kinds;
 mod member;
 pub(crate) mod presence;
-mod selection;
 mod shard;
 pub(crate) mod stamp;
 
+pub use filter::WalkFilter;
 pub use finder::{Entry, Found, walk};
 pub use member::walk_named;
-pub use selection::Selection;
 pub use shard::Shard;

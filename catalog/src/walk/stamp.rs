@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 /// The state of a file on disk; `None` if the system will not say, as behind a locked folder.
 ///
-/// It leaves out the time of the last change of owner or mode, which no copy of a disk keeps.
+/// It leaves out the ctime, since that changes when a disk is copied.
 #[derive(Clone)]
 pub(crate) struct Stamp(Option<Sha256>);
 
@@ -36,7 +36,7 @@ impl Stamp {
         Self(both.map(|(hash, state)| hash.chain_update(state)))
     }
 
-    /// Empty where it cannot be told.
+    /// The hash of this state and the companions'. It is empty where one of them is not known.
     pub fn finish(&self, companions: &[PathBuf]) -> Vec<u8> {
         let all = companions
             .iter()

@@ -9,7 +9,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use shapeclip::{Call, ReadOptions};
 use shapeclip_catalog::{
-    Catalog, Entry, Found, OutputGuard, Selection, Shard, Summary, Sweep, Tagger, path_from_bytes,
+    Catalog, Entry, Found, OutputGuard, Shard, Summary, Sweep, Tagger, WalkFilter, path_from_bytes,
     walk,
 };
 
@@ -89,9 +89,9 @@ pub fn run(args: &Args) -> Result<Done> {
     if from_stdin && args.paths.len() > 1 {
         return Err(usage("give either paths or `-`, not both"));
     }
-    let selection = Selection::from(args.shard.unwrap_or_default());
-    let selection = selection.excluding(&args.exclude).map_err(usage)?;
-    let find = |paths: &[PathBuf]| find(paths, &selection, args.read.member.as_deref(), &read);
+    let filter = WalkFilter::from(args.shard.unwrap_or_default());
+    let filter = filter.excluding(&args.exclude).map_err(usage)?;
+    let find = |paths: &[PathBuf]| find(paths, &filter, args.read.member.as_deref(), &read);
     let found = find(if from_stdin { &[] } else { &args.paths });
     let listed = &found.entries;
     if !from_stdin && listed.is_empty() && args.shard.is_none() {
@@ -208,13 +208,8 @@ fn guard(args: &Args, listed: &[Entry], from_stdin: bool) -> Result<OutputGuard>
     Ok(guard)
 }
 
-fn find(
-    paths: &[PathBuf],
-    selection: &Selection,
-    member: Option<&str>,
-    read: &ReadOptions,
-) -> Found {
-    let found = walk(paths, selection.clone(), read);
+fn find(paths: &[PathBuf], filter: &WalkFilter, member: Option<&str>, read: &ReadOptions) -> Found {
+    let found = walk(paths, filter.clone(), read);
     for link in &found.loops {
         console::note(format_args!(
             "warning: {} leads back to a folder above it, and was not followed",

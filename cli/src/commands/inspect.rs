@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 use shapeclip::{Axis, Kind};
-use shapeclip_catalog::display_path;
+use shapeclip_catalog::{Refusal, answer_json, display_path};
 
 use super::Done;
-use crate::{args::ReadArgs, console, record::Record};
+use crate::{args::ReadArgs, console};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,8 @@ pub fn run(args: &Args) -> Result<Done> {
     let file = display_path(&args.file);
     let mesh = match args.read.open(&args.file) {
         Err(error) if args.json => {
-            console::out_json(&Record::refused(&file, error.code(), &error.to_string()))?;
+            let (code, message) = (error.code(), error.to_string());
+            console::out_json(&answer_json(&file, Err(&Refusal { code, message })))?;
             return Err(error.into());
         }
         other => other?,

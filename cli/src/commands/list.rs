@@ -6,14 +6,14 @@ use std::{
 use anyhow::Result;
 use shapeclip::AnswerSource;
 use shapeclip_catalog::{
-    Catalog, Filter, Linked, Listed, Output, OutputGuard, Verdict, link_into, write_list,
+    Catalog, Filter, Linked, Listed, Output, OutputGuard, Verdict, link_into, listed_json,
+    write_list,
 };
 
 use super::Done;
 use crate::{
     console::{self, cannot_write, printable},
     outputs::spare_collection,
-    record::ListLine,
 };
 
 /// A longer label pushes only its own line out.
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<Done> {
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
         for file in &files {
-            writeln!(out, "{}", serde_json::to_string(&ListLine::of(file))?)?;
+            writeln!(out, "{}", serde_json::to_string(&listed_json(file))?)?;
         }
     } else if args.csv.is_none() && args.link_into.is_none() {
         print_table(&files, &mut out)?;

@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> Result<Done> {
     for source in &sources {
         for Disagreement {
             file, newer, older, ..
-        } in target.merge_reporting(source)?
+        } in target.merge(source)?
         {
             let file = file.map_or("a shape whose files have gone".to_owned(), |file| {
                 file.to_string()

@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> Result<Done> {
     let catalog = Catalog::open(&args.catalog)?;
     let mut how = Pruning::default();
     (how.missing, how.dry_run) = (args.missing, args.dry_run);
-    let unused = catalog.prune_with(how)?;
+    let unused = catalog.prune(how)?;
     let verb = if args.dry_run {
         "Would remove"
     } else {

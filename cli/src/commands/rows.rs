@@ -4,18 +4,15 @@ use std::{io, num::NonZeroUsize};
 
 use image::RgbImage;
 use shapeclip::{AnswerSource, Prediction};
-use shapeclip_catalog::{Row, Source, Summary, Swept};
+use shapeclip_catalog::{Row, Source, Summary, Swept, answer_json};
 use shapeclip_render::Tile;
 
-use crate::{
-    console::{self, printable},
-    record::Record,
-};
+use crate::console::{self, printable};
 
 const RANKED_LABELS: usize = 5;
-/// A category is told where it is this sure,
+/// The category is printed only if its score reaches this.
 const SURE_CATEGORY: f32 = 0.7;
-/// and this much surer than the label.
+/// It must also exceed the label's score by this much, or it would tell nothing new.
 const CATEGORY_LEAD: f32 = 0.15;
 /// The missing files of further folders are only counted.
 const NAMED_FOLDERS: usize = 5;
@@ -36,7 +33,7 @@ impl Layout {
         let mut prediction = match row.outcome {
             Ok(prediction) => prediction,
             Err(refusal) if self.json => {
-                return console::out_json(&Record::refused(&file, refusal.code, &refusal.message));
+                return console::out_json(&answer_json(&file, Err(&refusal)));
             }
             Err(refusal) => {
                 console::note(format_args!("error: {}", refusal.message));
@@ -54,7 +51,7 @@ impl Layout {
             .scores
             .truncate(self.top.map_or(default_top, NonZeroUsize::get));
         if self.json {
-            return console::out_json(&Record::classified(&file, &prediction));
+            return console::out_json(&answer_json(&file, Ok(&prediction)));
         }
         for warning in &prediction.warnings {
             console::note(format_args!("warning: {file}: {warning}"));
@@ -117,7 +114,7 @@ fn ranked_list(file: &str, prediction: &Prediction) -> String {
     for look in &prediction.later_looks {
         lines.extend(look.before.as_ref().map(|before| {
             format!(
-                "  The first look said {} {:.0}%, so {} looked too.",
+                "  The first model said {} {:.0}%, so {} looked too.",
                 printable(&before.label),
                 100.0 * before.score,
                 look.model

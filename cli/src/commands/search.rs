@@ -7,7 +7,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use image::RgbImage;
 use shapeclip::Cancel;
-use shapeclip_catalog::{Catalog, OutputGuard};
+use shapeclip_catalog::{Catalog, Hit, OutputGuard};
 
 use super::{Done, rows::file_tile};
 use crate::{
@@ -90,9 +90,10 @@ pub fn run(args: &Args) -> Result<Done> {
     }
     // Before the list, whose reader may stop early.
     if let Some(picture) = picture {
-        let tile = |hit| {
+        let tile = |hit: &Hit| {
+            let jpeg = catalog.thumbnail_jpeg(hit.shape)?.unwrap_or_default();
             Ok(file_tile(
-                catalog.thumbnail_of(hit)?,
+                image::load_from_memory(&jpeg)?.into_rgb8(),
                 &format!("{:.3}", hit.score),
                 &hit.source,
             ))

@@ -80,12 +80,12 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
-    limits: Limits,
+    limits: ServerLimitArgs,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
-struct Limits {
+struct ServerLimitArgs {
     /// The most bytes of one uploaded file
     #[arg(long, env = "SHAPECLIP_MAX_UPLOAD_BYTES", value_name = "N", default_value_t = Config::default().max_upload_bytes)]
     max_upload_bytes: usize,

@@ -246,5 +246,8 @@ fn a_catalog_that_a_later_release_upgrades_meanwhile_is_not_written_to() {
     let catalog = Catalog::open_or_create(folder.path("old.db")).unwrap();
     let later = format!("PRAGMA user_version = {}", FORMAT_VERSION + 1);
     folder.select("old.db", &later);
-    assert_eq!(catalog.prune().unwrap_err().code(), "catalog_too_new");
+    assert_eq!(
+        catalog.prune(Default::default()).unwrap_err().code(),
+        "catalog_too_new"
+    );
 }

@@ -76,7 +76,7 @@ impl FromStr for Key {
 
 /// One shape.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct ShownShape<'a> {
     /// The file that stands for it.
     pub first: &'a Listed,
     pub files: usize,
@@ -120,7 +120,7 @@ impl Index {
         shapes.map(|copies| copies.iter().map(|&copy| &self.files[copy]))
     }
 
-    pub fn get(&self, shape: ShapeId) -> Option<Entry<'_>> {
+    pub fn get(&self, shape: ShapeId) -> Option<ShownShape<'_>> {
         self.get_if(shape, |_| true)
     }
 
@@ -129,14 +129,14 @@ impl Index {
         &'a self,
         shape: ShapeId,
         mut admits: impl FnMut(&'a Listed) -> bool,
-    ) -> Option<Entry<'a>> {
+    ) -> Option<ShownShape<'a>> {
         let copies = self.shapes.get(&shape)?;
         let first = copies
             .iter()
             .map(|&copy| &self.files[copy])
             .find(|&file| admits(file))?;
         let files = copies.len();
-        Some(Entry { first, files })
+        Some(ShownShape { first, files })
     }
 
     /// Each shape of which a file passes a test, once.
@@ -144,7 +144,7 @@ impl Index {
         &'a self,
         sort: Sort,
         mut admits: impl FnMut(&'a Listed) -> bool,
-    ) -> impl Iterator<Item = (&'a Key, Entry<'a>)> {
+    ) -> impl Iterator<Item = (&'a Key, ShownShape<'a>)> {
         let order = self.orders[sort as usize].get_or_init(|| {
             let keyed = |(place, file): (usize, &Listed)| {
                 (
@@ -161,14 +161,14 @@ impl Index {
             let first = Some(&self.files[*place]).filter(|&file| admits(file))?;
             let entry = match has_copies {
                 true => self.get_if(first.shape, &mut admits)?,
-                false => Entry { first, files: 1 },
+                false => ShownShape { first, files: 1 },
             };
             std::ptr::eq(entry.first, first).then_some((key, entry))
         })
     }
 }
 
-impl Entry<'_> {
+impl ShownShape<'_> {
     /// The file's name, without its folder.
     pub fn name(file: &Source) -> String {
         let path = file.to_string();
@@ -180,7 +180,7 @@ impl Entry<'_> {
 }
 
 fn key_of(file: &Listed, sort: Sort) -> Key {
-    let (name, verdict) = (Entry::name(&file.file).to_lowercase(), &file.verdict);
+    let (name, verdict) = (ShownShape::name(&file.file).to_lowercase(), &file.verdict);
     let (number, text) = match sort {
         Sort::Name => (0, name),
         Sort::Label => (0, format!("{}\0{name}", verdict.label.to_lowercase())),

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use shapeclip::{Camera, Mesh};
 use shapeclip_catalog::{Catalog, Change, Learning, ShapeId};
 
-pub(crate) use self::index::{Entry, Index, Key, Sort};
+pub(crate) use self::index::{Index, Key, ShownShape, Sort};
 use self::learner::Learner;
 use crate::{Config, error::ApiError};
 

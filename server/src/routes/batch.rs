@@ -5,7 +5,7 @@ use shapeclip::ReadOptions;
 use utoipa::ToSchema;
 
 use super::{
-    classify::{Asked, Classified, ClassifyParams},
+    classify::{Classified, ClassifyOptions, ClassifyParams},
     openapi::{File, WorkRefusals},
 };
 use crate::{
@@ -58,7 +58,7 @@ pub(super) async fn batch(
     payload: web::Payload,
 ) -> Result<web::Json<Batch>, ApiError> {
     let uploads = upload::meshes(&service, &request, payload).await?;
-    let (labels, asked) = Asked::take(uploads.fields)?;
+    let (labels, asked) = ClassifyOptions::take(uploads.fields)?;
     if asked.names_a_file() {
         return Err(ApiError::BadOption(
             "a batch takes neither `member` nor `filename`".into(),

@@ -92,7 +92,7 @@ pub(super) async fn classify(
     payload: web::Payload,
 ) -> Result<web::Json<Classified>, ApiError> {
     let upload = upload::mesh(&service, &request, payload).await?;
-    let (labels, mut asked) = Asked::take(upload.fields)?;
+    let (labels, mut asked) = ClassifyOptions::take(upload.fields)?;
     let file = asked.own.filename.take().or(upload.name);
     let job = Job::new(service, upload.ticket);
     let labels = job.labels(labels).await?;
@@ -104,13 +104,13 @@ pub(super) async fn classify(
 }
 
 /// All options of a request but its labels.
-pub(super) struct Asked {
+pub(super) struct ClassifyOptions {
     pub shape: ShapeParams,
     own: ClassifyParams,
     options: Options,
 }
 
-impl Asked {
+impl ClassifyOptions {
     pub fn take(mut fields: Fields) -> Result<(LabelParams, Self), ApiError> {
         let labels = LabelParams::take(&mut fields)?;
         let shape = ShapeParams::take(&mut fields)?;

@@ -44,12 +44,8 @@ pub struct Disagreement {
 impl Catalog {
     /// Adds everything of `other`, all or nothing. Where both know a file, `other` wins, but of two
     /// labels of the user's the newer does. `other` may be older, and is not changed.
-    pub fn merge(&self, other: &Self) -> Result<(), Error> {
-        self.merge_reporting(other).map(drop)
-    }
-
-    /// Like [`Catalog::merge`], and says where the user's labels disagreed.
-    pub fn merge_reporting(&self, other: &Self) -> Result<Vec<Disagreement>, Error> {
+    /// Gives the shapes whose labels disagreed.
+    pub fn merge(&self, other: &Self) -> Result<Vec<Disagreement>, Error> {
         if self.file_id()? == other.file_id()? {
             return Ok(Vec::new());
         }

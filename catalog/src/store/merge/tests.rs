@@ -33,7 +33,7 @@ fn merged(ours: &str, theirs: &str, query: &str) -> (Option<String>, Vec<Disagre
             .unwrap();
         catalog
     });
-    let disagreements = target.merge_reporting(&source).unwrap();
+    let disagreements = target.merge(&source).unwrap();
     let found = target.read(|connection| connection.query_row(query, [], |row| row.get(0)));
     (found.unwrap(), disagreements)
 }

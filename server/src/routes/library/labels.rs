@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::ApiError,
     fields::Fields,
-    library::Entry,
+    library::ShownShape,
     service::Service,
     upload::{self, OPTION_BYTES},
 };
@@ -140,7 +140,9 @@ pub(super) struct Orphans {
 )]
 pub(super) async fn orphans(service: web::Data<Service>) -> Result<web::Json<Orphans>, ApiError> {
     let orphans = with_library(service, |_, library| Ok(library.catalog.orphans()?)).await?;
-    let shapes = orphans.iter().map(|first| Entry { first, files: 0 }.into());
+    let shapes = orphans
+        .iter()
+        .map(|first| ShownShape { first, files: 0 }.into());
     Ok(web::Json(Orphans {
         shapes: shapes.collect(),
     }))

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::ApiError,
     fields::Fields,
-    library::{Entry, Index, Key, Sort},
+    library::{Index, Key, ShownShape, Sort},
     service::Service,
     work::Job,
 };
@@ -143,9 +143,9 @@ pub(super) struct Page {
 }
 
 /// The shapes of a listing in order, in a search each with its cosine.
-pub(super) struct Found<'a>(Vec<(Cow<'a, Key>, Entry<'a>, Option<f32>)>);
+pub(super) struct Listing<'a>(Vec<(Cow<'a, Key>, ShownShape<'a>, Option<f32>)>);
 
-impl<'a> Found<'a> {
+impl<'a> Listing<'a> {
     pub fn new(
         service: &Service,
         index: &'a Index,
@@ -242,7 +242,7 @@ pub(super) async fn shapes(
     let (order, address) = (order.order(&service).await?, address_from(&request));
     let page = with_library(service, move |service, library| {
         let index = library.index()?;
-        let found = Found::new(service, &index, &filter, &order)?;
+        let found = Listing::new(service, &index, &filter, &order)?;
         Ok(found.page(after.as_ref(), window, |key| {
             Some(address(format!("after={key}")))
         }))
@@ -271,7 +271,7 @@ pub(super) async fn table(
     let order = order.order(&service).await?;
     let table = with_library(service, move |service, library| {
         let index = library.index()?;
-        let found = Found::new(service, &index, &filter, &order)?;
+        let found = Listing::new(service, &index, &filter, &order)?;
         let places: HashMap<_, _> = found
             .0
             .iter()

@@ -16,7 +16,7 @@ use utoipa::{IntoParams, OpenApi, ToSchema};
 use super::{get, only, post};
 use crate::{
     error::ApiError,
-    library::{Entry, Library},
+    library::{Library, ShownShape},
     service::Service,
 };
 
@@ -90,8 +90,8 @@ struct Shape {
     similarity: Option<f32>,
 }
 
-impl From<Entry<'_>> for Shape {
-    fn from(entry: Entry<'_>) -> Self {
+impl From<ShownShape<'_>> for Shape {
+    fn from(entry: ShownShape<'_>) -> Self {
         let Listed {
             file,
             shape,
@@ -101,7 +101,7 @@ impl From<Entry<'_>> for Shape {
         } = entry.first;
         Self {
             id: shape.to_string(),
-            name: Entry::name(file),
+            name: ShownShape::name(file),
             file: file.to_string(),
             copies: entry.files,
             label: verdict.label.clone(),

@@ -6,7 +6,7 @@ use super::{
         embed::vector_of,
         openapi::{File, Form, LibraryRefusals, WorkRefusals},
     },
-    listing::{FilterParams, Found, Order, Page, PageParams, take_filter},
+    listing::{FilterParams, Listing, Order, Page, PageParams, take_filter},
 };
 use crate::{error::ApiError, params::ShapeParams, service::Service, upload, work::Job};
 
@@ -44,7 +44,7 @@ pub(super) async fn search(
     };
     let page = job.run(move |service, _| {
         let index = service.library()?.index()?;
-        let found = Found::new(service, &index, &filter, &Order::Nearest(vector, None))?;
+        let found = Listing::new(service, &index, &filter, &Order::Nearest(vector, None))?;
         Ok(found.page(None, window, |_| None))
     });
     page.await.map(web::Json)

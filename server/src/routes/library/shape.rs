@@ -39,7 +39,7 @@ pub(super) struct ShapeFile {
     path: String,
     /// False if it has gone or changed since it was stored.
     on_disk: bool,
-    /// Null, like `triangles` and `extent`, for a file that only the first release has read.
+    /// Null, like `triangles` and `extent`, for a file that was stored in format 1 and not read since.
     bytes: Option<u64>,
     triangles: Option<u64>,
     /// The sides of the object's box, in the file's own units.

@@ -9,12 +9,12 @@ use crate::Error;
 
 /// One shard of the files, less those that patterns exclude. The default takes all.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct WalkFilter {
     pub(super) shard: Shard,
     excluded: GlobSet,
 }
 
-impl From<Shard> for Selection {
+impl From<Shard> for WalkFilter {
     fn from(shard: Shard) -> Self {
         Self {
             shard,
@@ -23,7 +23,7 @@ impl From<Shard> for Selection {
     }
 }
 
-impl Selection {
+impl WalkFilter {
     /// Passes over each file or folder whose path ends as a pattern does, in any case: `backup`,
     /// `*_old.stl` or `prints/2023`. In a pattern `*` stays within one name, and `**` spans folders.
     pub fn excluding(mut self, patterns: &[String]) -> Result<Self, Error> {

@@ -1,0 +1,44 @@
+//! The JSON objects that the command prints for a file, and that Python gets.
+
+use serde::Serialize;
+use shapeclip::Prediction;
+
+use crate::{Listed, Refusal, Verdict};
+
+/// `file`, with either the fields of its prediction or `error: {code, message}`.
+pub fn answer_json<'a>(
+    file: &'a str,
+    outcome: Result<&'a Prediction, &'a Refusal>,
+) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Object<'a> {
+        file: &'a str,
+        #[serde(flatten)]
+        prediction: Option<&'a Prediction>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<&'a Refusal>,
+    }
+    Object {
+        file,
+        prediction: outcome.ok(),
+        error: outcome.err(),
+    }
+}
+
+/// `file`, the fields of its verdict, its shape's `id`, and `missing`.
+pub fn listed_json(listed: &Listed) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Object<'a> {
+        file: String,
+        #[serde(flatten)]
+        verdict: &'a Verdict,
+        id: String,
+        missing: bool,
+    }
+    Object {
+        file: listed.file.to_string(),
+        verdict: &listed.verdict,
+        id: listed.shape.to_string(),
+        missing: listed.missing,
+    }
+}
