@@ -40,6 +40,8 @@ mod shot;
 mod step;
 mod store;
 mod teacher;
+#[cfg(feature = "terminal")]
+pub mod terminal;
 mod texts;
 mod views;
 mod yardstick;

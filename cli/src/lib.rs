@@ -16,10 +16,7 @@ use crate::commands::{
     search, serve, tag,
 };
 
-pub use crate::{
-    console::report,
-    flags::{Given, classify_flags},
-};
+pub use crate::flags::{Given, classify_flags};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -52,7 +52,7 @@ impl Classifier {
             .into_iter()
             .fold(builder, Builder::threads);
         if given.take("quiet")? != Some(true) {
-            builder = builder.on_progress(shapeclip_cli::report);
+            builder = builder.on_progress(shapeclip::terminal::report);
         }
         let catalog = given.take::<PathBuf>("catalog")?;
         given.finish()?;

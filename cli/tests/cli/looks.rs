@@ -9,7 +9,7 @@ use crate::{Folder, Ran};
 
 pub const BASE: &str = "google/siglip2-base-patch16-224";
 const IN_DOUBT: &str = "classify in --json --up y --labels 'one thing,an object,some item'";
-const WARNING: &str = "warning: answers come from the first look alone";
+const WARNING: &str = "warning: answers come from the first model alone";
 
 fn shapes() -> Folder {
     Folder::with(&[
