@@ -60,7 +60,7 @@ pub fn walk(paths: &[PathBuf], filter: impl Into<WalkFilter>, read: &ReadOptions
         });
         if root.is_dir() {
             found.add_folder(root, &filter, read, &mut folders);
-        } else if filter.excludes(root) {
+        } else if filter.excludes_named(root) {
             found.excluded.push(stored_path(root));
         } else if filter.shard.holds(root) {
             found.add_file(root, read);
@@ -104,7 +104,7 @@ impl Found {
     ) {
         let in_shard = |path: &Path| filter.shard.holds(path.strip_prefix(root).unwrap_or(path));
         let is_excluded = |path: &Path| {
-            path.file_name().is_some_and(is_system_folder) || filter.excludes_name(path)
+            path.file_name().is_some_and(is_system_folder) || filter.excludes(root, path)
         };
         let is_passed_over = |path: &Path| {
             path != root && (path.file_name().is_some_and(is_clutter) || is_excluded(path))

@@ -238,6 +238,7 @@ fn exclude_takes_names_patterns_and_paths_as_a_shell_completes_them() {
         ("x/*.obj", vec![4]),
         ("**/backup/**", vec![3]),
         ("back", vec![]),
+        ("**/in/**", vec![]),
     ];
     for (pattern, excluded) in cases {
         folder.classify_into("in");
