@@ -111,7 +111,13 @@ fn answer_all(
         |output: Result<Output, Failure>| outlet.send(Ok(output?)),
     )?;
     cancel.check()?;
-    sweep.map(Sweep::finish).transpose()?;
+    if let Some(sweep) = sweep {
+        sweep
+            .finish()?
+            .warnings()
+            .iter()
+            .for_each(shapeclip::terminal::note);
+    }
     Ok(())
 }
 

@@ -201,12 +201,48 @@ def test_a_catalog_is_the_commands(tmp_path):
         catalog.tag([folder / "mug.obj", folder / "gone.obj"], "cup")
     assert catalog.tag(folder / "chair.obj", "throne") == 1
     assert [row["label"] for row in catalog.list(source="user")] == ["throne"]
-    for shape in (folder / "chair.obj", CHAIR.read_bytes()):
-        answer = classifier.classify(shape, LABELS)
-        assert (answer.label, answer.source, bool(answer.picture)) == ("throne", "user", True)
+    for shape, labels, expected in [
+        (folder / "chair.obj", LABELS, ("throne", "user")),
+        (CHAIR.read_bytes(), None, ("throne", "user")),
+        (CHAIR.read_bytes(), [*LABELS, "Throne"], ("Throne", "user")),
+        (CHAIR.read_bytes(), LABELS, ("chair", "zero-shot")),
+    ]:
+        answer = classifier.classify(shape, labels)
+        assert (answer.label, answer.source) == expected and answer.picture
 
     catalog.tag(folder / "chair.obj", None)
     (folder / "mug.obj").unlink()
     again = [json.loads(answer.json) for answer in classifier.classify_many(folder, LABELS)]
     assert all(view["stored"] for answer in again for view in answer["views"])
     assert [row["label"] for row in catalog.list()] == [x for x in LABELS if x != "mug"]
+
+
+def test_missing_files_and_labels_without_a_file(tmp_path, capfd):
+    drive, path = tmp_path / "meshes/drive", tmp_path / "shapes.db"
+    drive.mkdir(parents=True)
+    shutil.copy(CHAIR, drive)
+    for name in ("mug.obj", "lamp.obj"):
+        shutil.copy(EXAMPLES / name, drive.parent)
+    classifier, catalog = shapeclip.Classifier(catalog=path), shapeclip.Catalog(path)
+    list(classifier.classify_many(drive.parent, "chair;mug、lamp"))
+    catalog.tag(drive.parent / "mug.obj", "beaker")
+    (drive / "chair.obj").unlink()
+    (drive.parent / "mug.obj").unlink()
+    list(classifier.classify_many(drive.parent, "chair;mug、lamp"))
+    assert "1 files are missing" in capfd.readouterr().err
+    assert [row["label"] for row in catalog.list(missing=True)] == ["chair"]
+    assert [row["label"] for row in catalog.list(orphans=True)] == ["beaker"]
+    catalog.tag(drive.parent / "mug.obj", None)
+    assert catalog.list(orphans=True) == []
+
+
+def test_the_variables_give_the_settings_that_the_flags_would(monkeypatch):
+    for name, value in {"PRESET": "fast", "THREADS": "1", "NO_SECOND_LOOK": "Yes"}.items():
+        monkeypatch.setenv(f"SHAPECLIP_{name}", value)
+    settings = {"preset": "fast", "threads": 1, "second_look": False}
+    assert shapeclip.parse_flags()[0] == settings
+    info = shapeclip.Classifier(preset="balanced").info
+    assert (info["preset"], info["threads"], info["second_models"]) == ("balanced", 1, [])
+    monkeypatch.setenv("SHAPECLIP_THREADS", "many")
+    with pytest.raises(shapeclip.UsageError, match="threads"):
+        shapeclip.Classifier()

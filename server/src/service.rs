@@ -71,7 +71,7 @@ impl Service {
     /// What is odd about the model, and which second models are missing just now.
     pub fn warnings(&self) -> Vec<String> {
         let missing = self.classifier.missing_models().into_iter().map(|(model, reason)| {
-            format!("answers come from the first look alone until {model} can be had, which is tried again: {reason}")
+            format!("answers come from the first model alone until {model} can be had, which is tried again: {reason}")
         });
         self.classifier
             .info()
@@ -103,11 +103,12 @@ impl Service {
             Some(known) => known?,
         };
         let set = labels.set();
-        let own = own.and_then(|mut own| {
-            if !labels.is_open() {
-                own.label = set.named_exactly(&own.label)?.name().to_owned();
+        let own = own.and_then(|own| {
+            if labels.is_open() {
+                Some(own)
+            } else {
+                own.among(set)
             }
-            Some(own)
         });
         match (own, Teacher::with_set(set, examples)) {
             (Some(own), _) => own.overrule(answer, set),

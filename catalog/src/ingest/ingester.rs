@@ -1,6 +1,9 @@
 //! Gives one file its row, and does only the work whose result the catalog lacks.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
 use shapeclip::{
     Classifier, Example, Limits, Mesh, Options, Prediction, PreparedLabels, ReadOptions,
@@ -44,6 +47,8 @@ pub(super) struct Ingester<'a> {
     read: &'a ReadOptions,
     asked: RunQuestion<'a>,
     teacher: RunTeacher<'a>,
+    /// For the meshes that are no files.
+    guest_teacher: OnceLock<RunTeacher<'a>>,
     portraits: PortraitMaker<'a>,
     claims: Claims,
     _open: KeptOpen,
@@ -97,6 +102,7 @@ impl<'a> Ingester<'a> {
             read,
             asked,
             teacher: RunTeacher::new(run, labels.set(), &classifier.info().model_id),
+            guest_teacher: OnceLock::new(),
             portraits: PortraitMaker::new(classifier, labels, options),
             claims: Claims::default(),
             _open: catalog.keep_open(),
@@ -116,6 +122,7 @@ impl<'a> Ingester<'a> {
             learns: with_corrections,
         };
         self.teacher = RunTeacher::new(run, self.labels.set(), &self.classifier.info().model_id);
+        self.guest_teacher.take();
         match with_corrections {
             true => self.ask_labelled_shapes(),
             false => Ok(()),
@@ -150,11 +157,20 @@ impl<'a> Ingester<'a> {
         )
     }
 
-    /// What is shown for a mesh that gets no row.
+    /// What is shown for a mesh that gets no row. Like an upload, it is not part of the library, so it
+    /// gets none of the library's labels that the call has not named.
     pub fn shown(&self, mesh: &Mesh, zero_shot: &Prediction) -> Result<Prediction, Error> {
         let shape = ShapeId(mesh.fingerprint());
+        let teacher = self.guest_teacher.get_or_init(|| {
+            RunTeacher::new(
+                self.teacher.run,
+                self.labels.set(),
+                &self.classifier.info().model_id,
+            )
+            .confined(!self.labels.is_open())
+        });
         self.catalog
-            .read(|db| self.with_own_label(db, shape, self.teacher.taught(db, shape, zero_shot)?))
+            .read(|db| teacher.with_own_label(db, shape, teacher.taught(db, shape, zero_shot)?))
     }
 
     pub fn row(&self, source: &Source) -> Result<Row, Error> {
@@ -197,7 +213,7 @@ impl<'a> Ingester<'a> {
                 let is_stored = keeps_old_row
                     || (unchanged == Some(&row) && !inherit::is_due(db, &key, shape)?);
                 is_stored
-                    .then(|| self.with_own_label(db, shape, answer))
+                    .then(|| self.teacher.with_own_label(db, shape, answer))
                     .transpose()
             })?;
         }
@@ -222,7 +238,7 @@ impl<'a> Ingester<'a> {
                             .warnings
                             .extend(lost.iter().map(|label| lost_label(label)));
                     }
-                    self.with_own_label(db, shape, answer)
+                    self.teacher.with_own_label(db, shape, answer)
                 })?
             }
         };
@@ -251,18 +267,6 @@ impl<'a> Ingester<'a> {
             true => self.catalog.write(|db| files::remove(db, &key)),
             false => Ok(()),
         }
-    }
-
-    fn with_own_label(
-        &self,
-        db: &Connection,
-        shape: ShapeId,
-        mut answer: Prediction,
-    ) -> store::Result<Prediction> {
-        if let Some(own) = labels::get(db, shape)? {
-            own.overrule(&mut answer, self.labels.set());
-        }
-        Ok(answer)
     }
 
     /// Whether an unchanged file only seems another shape, since a texture was locked or over a lowered

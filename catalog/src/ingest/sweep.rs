@@ -43,6 +43,23 @@ pub struct Swept {
     pub missing: BTreeMap<PathBuf, usize>,
 }
 
+impl Swept {
+    /// What to tell the user of the missing files, one line each.
+    pub fn warnings(&self) -> Vec<String> {
+        const NAMED_FOLDERS: usize = 5;
+        let mut lines = Vec::from_iter(self.missing.iter().take(NAMED_FOLDERS).map(|(folder, count)| {
+            let folder = folder.display();
+            format!("warning: {count} files are missing from {folder}, which may be on a disk that is not mounted")
+        }));
+        lines.extend((!lines.is_empty()).then(|| {
+            "Missing files keep their labels and views. `shapeclip list --missing` shows them, and \
+             `shapeclip prune --missing` removes them."
+                .to_owned()
+        }));
+        lines
+    }
+}
+
 enum Fate {
     Present,
     Missing(PathBuf),

@@ -91,7 +91,8 @@ impl<'a> Tagger<'a> {
         Ok(Row::refused(source, refusal))
     }
 
-    /// The answer for a mesh that is no file. A catalog's labels count, but it gets no row there.
+    /// The answer for a mesh that is no file. It gets no row in the catalog, and unless the labels
+    /// hold all of `general`, only those of the catalog's labels count that are among them.
     pub fn answer(&self, mesh: &Mesh) -> Result<Prediction, Error> {
         let mut answer = self
             .classifier

@@ -125,7 +125,8 @@ fn taught(
     if let Some((run, question)) = file.run.zip(question)
         && labels::get(db, ShapeId(file.content.shape))?.is_none()
     {
-        let examples = teach::examples_of(db, learning.applied_to(run), &question.model_id)?;
+        let examples =
+            teach::examples_of(db, learning.applied_to(run), &question.model_id, |_| true)?;
         Teacher::new(&question.labels, &examples).teach(&mut prediction);
     }
     Ok(Some(prediction))

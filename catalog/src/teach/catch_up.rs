@@ -112,17 +112,19 @@ impl Catalog {
     }
 }
 
-/// All that the files of a run learn from.
+/// All that the files of a run learn from. `counts` picks among the corrections, by their labels.
 pub(crate) fn examples_of(
     db: &Connection,
     run: Run,
     model_id: &str,
+    counts: impl Fn(&str) -> bool,
 ) -> store::Result<Vec<Example>> {
     let mut examples = run
         .lesson
         .map_or(Ok(Vec::new()), |id| lessons::get(db, &id))?;
     if run.learns {
-        examples.extend(labels::examples(db, model_id, Some(&run.question))?);
+        let corrections = labels::examples(db, model_id, Some(&run.question))?.into_iter();
+        examples.extend(corrections.filter(|example| counts(&example.label)));
     }
     Ok(examples)
 }
@@ -142,7 +144,7 @@ pub(crate) fn updates(
         let Some(question) = questions::get(db, &run.question)? else {
             continue;
         };
-        let examples = examples_of(db, learning.applied_to(run), &question.model_id)?;
+        let examples = examples_of(db, learning.applied_to(run), &question.model_id, |_| true)?;
         let teacher = Teacher::new(&question.labels, &examples);
         let mut batch = Vec::new();
         // With no examples, only the answers that once had some can change.

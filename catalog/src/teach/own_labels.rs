@@ -33,6 +33,12 @@ impl OwnLabel {
         Err(shapeclip::Error::BadOption(problem).into())
     }
 
+    /// The same label as `labels` spell it, if it is one of them.
+    pub fn among(self, labels: &LabelSet) -> Option<Self> {
+        let label = labels.named_exactly(&self.label)?.name().to_owned();
+        Some(Self { label, ..self })
+    }
+
     /// Puts this label first in an answer that was given among `labels`.
     pub fn overrule(self, answer: &mut Prediction, labels: &LabelSet) {
         answer.overrule(

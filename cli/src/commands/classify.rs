@@ -9,13 +9,13 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use shapeclip::{Call, ReadOptions};
 use shapeclip_catalog::{
-    Catalog, Entry, Found, OutputGuard, Shard, Summary, Sweep, Tagger, WalkFilter, path_from_bytes,
-    walk,
+    Catalog, Entry, Found, OutputGuard, Shard, Summary, Sweep, Swept, Tagger, WalkFilter,
+    path_from_bytes, walk,
 };
 
 use super::{
     Done,
-    rows::{Layout, Sheet, summary_line, warn_of_missing},
+    rows::{Layout, Sheet, summary_line},
 };
 use crate::{
     args::{self, ExampleArgs, LabelArgs, MethodArgs, ModelArgs, ReadArgs, usage},
@@ -174,7 +174,10 @@ pub fn run(args: &Args) -> Result<Done> {
         picture.save(&image)?;
     }
     let swept = sweep.into_inner().map(Sweep::finish).transpose()?;
-    swept.iter().for_each(warn_of_missing);
+    swept
+        .iter()
+        .flat_map(Swept::warnings)
+        .for_each(console::note);
     if !single {
         console::note(summary_line(&summary, swept.as_ref()));
     }
@@ -188,7 +191,7 @@ fn no_meshes(catalog: Option<&Path>, found: &Found) -> Result<Done> {
         let mut sweep = Sweep::begin(&catalog)?;
         sweep.add(found);
         let swept = sweep.finish()?;
-        warn_of_missing(&swept);
+        swept.warnings().iter().for_each(console::note);
         console::note(summary_line(&Summary::default(), Some(&swept)));
     }
     anyhow::bail!("no meshes were found there")

@@ -14,8 +14,6 @@ const RANKED_LABELS: usize = 5;
 const SURE_CATEGORY: f32 = 0.7;
 /// It must also exceed the label's score by this much, or it would tell nothing new.
 const CATEGORY_LEAD: f32 = 0.15;
-/// The missing files of further folders are only counted.
-const NAMED_FOLDERS: usize = 5;
 const SHEET_COLUMNS: usize = 10;
 /// A picture of more could not be opened, and would make memory grow with the collection.
 const SHEET_TILES: usize = 500;
@@ -158,21 +156,6 @@ fn line(file: &str, prediction: &Prediction) -> String {
         overruled(prediction).map(|overruled| format!(" (the second layer overruled {overruled})")),
     );
     line
-}
-
-pub fn warn_of_missing(swept: &Swept) {
-    for (folder, count) in swept.missing.iter().take(NAMED_FOLDERS) {
-        console::note(format_args!(
-            "warning: {count} files are missing from {}, which may be on a disk that is not mounted",
-            folder.display()
-        ));
-    }
-    if !swept.missing.is_empty() {
-        console::note(
-            "Missing files keep their labels and views. `shapeclip list --missing` shows them, and \
-             `shapeclip prune --missing` removes them.",
-        );
-    }
 }
 
 /// Only a run with a catalog has `swept`.
