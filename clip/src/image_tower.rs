@@ -75,8 +75,8 @@ impl ImageTower {
         self.graph.precision
     }
 
-    /// The tower as CPUs without AVX-512 run it, for tests and benchmarks to compare with.
-    #[doc(hidden)]
+    /// Runs the int8 blocks with ONNX Runtime's own operators, as a CPU without AVX-512 does. This
+    /// lets one machine compare the speed and the results of both ways.
     #[must_use]
     pub fn with_plain_blocks(mut self) -> Self {
         self.operators.plain_blocks = true;

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use ort::session::RunOptions;
@@ -10,10 +9,6 @@ use crate::{Error, Result};
 /// Stops work from another thread. Clones share one state, and a trigger lasts for good.
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<Mutex<State>>);
-
-// Its state changes in single steps, which the compiler cannot tell from this lock.
-impl UnwindSafe for Interrupt {}
-impl RefUnwindSafe for Interrupt {}
 
 #[derive(Default)]
 struct State {

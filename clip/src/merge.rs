@@ -154,7 +154,7 @@ fn ward_groups(products: &[f32], counts: &[f32], limit: f32) -> Vec<Vec<usize>> 
 
 /// The first of the lowest costs, with its position, which lies outside where all are infinite.
 fn cheapest(costs: &[f32]) -> (usize, f32) {
-    // Lanes that do not wait for each other, so that the compiler takes several at once.
+    // The lanes are independent, so that the compiler can vectorise the loop.
     let lower = |least: f32, cost: f32| if cost < least { cost } else { least };
     let (chunks, rest) = costs.as_chunks::<16>();
     let mut lanes = [f32::INFINITY; 16];

@@ -35,9 +35,6 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
-    /// The classifier failed for a reason that no single mesh explains.
-    #[error(transparent)]
-    Classify(#[from] shapeclip::Error),
     /// Every shape was taken as an example.
     #[error("no shapes are left beside the examples; take fewer")]
     OnlyExamples,
@@ -49,6 +46,9 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+    /// The classifier failed for a reason that no single mesh explains.
+    #[error(transparent)]
+    Classify(#[from] shapeclip::Error),
 }
 
 #[derive(strum::IntoStaticStr, strum::VariantNames)]
@@ -62,8 +62,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every [code](Self::code) that this crate gives itself, without those that it passes on.
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the cause, in `snake_case`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use shapeclip::Prediction;
 
 use crate::Outcome;
 
@@ -162,11 +163,10 @@ fn by_class(outcomes: &[Outcome]) -> BTreeMap<String, ClassFigures> {
 fn second_layer(outcomes: &[Outcome]) -> SecondLayer {
     let mut counts = SecondLayer::default();
     for outcome in outcomes {
-        let Some(refinement) = outcome
-            .answer
-            .as_ref()
-            .ok()
-            .and_then(|answer| answer.refinement.as_ref())
+        let Ok(Prediction {
+            refinement: Some(refinement),
+            ..
+        }) = &outcome.answer
         else {
             continue;
         };
@@ -182,11 +182,8 @@ fn second_layer(outcomes: &[Outcome]) -> SecondLayer {
 pub(crate) fn calibration(outcomes: &[Outcome]) -> [Bin; CALIBRATION_BINS] {
     let mut bins = [Bin::default(); CALIBRATION_BINS];
     for outcome in outcomes {
-        if let Some(best) = outcome
-            .answer
-            .as_ref()
-            .ok()
-            .and_then(|answer| answer.scores.first())
+        if let Ok(answer) = &outcome.answer
+            && let Some(best) = answer.scores.first()
         {
             let score = f64::from(best.score);
             let bin =

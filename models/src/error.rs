@@ -120,8 +120,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every [code](Self::code) that this crate gives itself.
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the kind of error.

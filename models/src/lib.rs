@@ -22,25 +22,19 @@ mod store;
 mod tuned;
 mod weights;
 
-pub use cache::cache_dir;
+pub use cache::{cache_dir, write_atomically};
 pub use config::{Family, ImageInput, TextInput};
 pub use error::Error;
-pub use graph::{Graph, Precision};
+pub use graph::{Graph, Precision, StoredTensor, StoredWeights};
+pub use http::http_config;
 pub use manage::{CachedModel, FileCheck, FileState};
 pub use model::Model;
 pub use progress::Progress;
-pub use runtime::{RUNTIME_VERSION, StepKernelPaths, find_runtime, find_webgpu_plugin};
+pub use runtime::{
+    Installed, RUNTIME_VERSION, StepKernelPaths, find_runtime, find_webgpu_plugin, runtime_advice,
+};
 pub use store::Store;
 pub use tuned::{DEFAULT_MODEL, Thresholds, Tuning};
-
-// Plumbing for the sibling crates.
-#[doc(hidden)]
-pub use {
-    cache::write_atomically,
-    graph::{StoredTensor, StoredWeights},
-    http::http_config,
-    runtime::{Installed, runtime_advice},
-};
 
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -7,8 +7,7 @@ use crate::graph::{self, Tower};
 use crate::layout::{Layout, Towers};
 use crate::weights::Weights;
 use crate::{
-    DEFAULT_MODEL, Error, Family, Graph, ImageInput, Precision, Progress, Result, Store, TextInput,
-    Tuning,
+    Error, Family, Graph, ImageInput, Precision, Progress, Result, Store, TextInput, Tuning,
 };
 
 /// CLIP's training clamps the scale here, and its published checkpoints have reached the clamp.
@@ -101,12 +100,6 @@ impl Model {
     /// Sixteen hexadecimal digits that depend on the content of the model's files alone.
     pub fn id(&self) -> &str {
         &self.0.id
-    }
-
-    /// Whether the files are those of the default model, wherever they came from.
-    pub fn is_default(&self) -> bool {
-        self.tuning()
-            .is_some_and(|tuning| tuning.name == DEFAULT_MODEL)
     }
 
     /// What has been measured for these files, wherever they came from.

@@ -64,9 +64,9 @@ pub struct Tuning {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Thresholds {
-    /// Logits over this give probabilities that are true to life.
+    /// Softmax temperature, fitted so that scores are calibrated.
     pub temperature: f32,
-    /// How far the best label usually lies above the mean of everyday things, in logits.
+    /// How far the best label usually lies above the mean of the labels of `general`, in logits.
     pub usual_fit: f32,
     /// The likeness that one in a hundred pairs of shapes of different classes reaches. Examples have
     /// no say in the answers of a model that lacks it.

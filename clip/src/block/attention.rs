@@ -10,7 +10,7 @@ const QUERIES_AT_ONCE: usize = 8;
 /// Half a line.
 const KEYS_AT_ONCE: usize = PANEL / 2;
 
-/// What one head works in. It is kept, since allocating it for every head shows in a view's time.
+/// Scratch space for one head. It is reused, since allocating it for every head takes measurable time.
 #[derive(Default)]
 struct Room {
     /// For each 64 keys, a line a channel.
@@ -116,7 +116,7 @@ fn transpose(keys: &[Line], turned: &mut Vec<[Line; PANEL]>) {
     }
 }
 
-/// A softmax but for its division. Gives the divisor.
+/// A softmax that is not yet normalised. It returns the sum by which to divide.
 #[target_feature(enable = "avx512f")]
 fn exponentiate(scores: &mut [[f32; 16]]) -> f32 {
     let (mut highest, mut total) = (splat(f32::NEG_INFINITY), splat(0.0));

@@ -163,7 +163,7 @@ pub fn splat(value: f32) -> __m512 {
     _mm512_set1_ps(value)
 }
 
-/// To six digits. Powers beyond ±60 count as that, which keeps slow subnormal numbers away.
+/// This is accurate to six digits. The exponent is clamped to ±60, which avoids slow subnormal numbers.
 #[inline]
 #[target_feature(enable = "avx512f")]
 pub fn exp(power: __m512) -> __m512 {

@@ -142,7 +142,7 @@ impl Weights {
         let size: usize = sides.iter().map(|(inputs, outputs)| inputs * outputs).sum();
         let mut bytes =
             MmapMut::map_anon(size).map_err(|error| ort::Error::new(error.to_string()))?;
-        // Large pages spare the CPU a look-up every 4 kB, where it reads each byte once a run.
+        // Each weight is read once a run, so without huge pages there is a TLB miss every 4 kB.
         #[cfg(target_os = "linux")]
         let _ = bytes.advise(memmap2::Advice::HugePage);
         let (mut products, mut start) = (Vec::new(), 0);

@@ -10,7 +10,7 @@ use super::{
     tokens::Bytes,
 };
 
-/// Their sums fill 24 of the 32 registers, and the weights take four more.
+/// The accumulators of this many rows fill 24 of the 32 registers, and the weights take four more.
 const ROWS_AT_ONCE: usize = 6;
 
 pub struct Product {
@@ -147,7 +147,7 @@ impl Product {
             stride: size_of::<Quad>().div_ceil(tiles).min(64),
         };
         for tile in 0..tiles {
-            // Of like sizes, since one of a row or two would wait for its weights.
+            // The row groups have similar sizes, since a tiny one would stall on loading its weights.
             let first_row = tile * rows / tiles;
             let lines = &mut lines[first_row..(tile + 1) * rows / tiles];
             let fill = match lines.len() {

@@ -25,7 +25,7 @@ fn int8_is_not_applied_to_another_model() {
     for name in ["tiny-clip", "tiny-clip-onnx"] {
         let scratch = Scratch::of(name);
         let model = scratch.open();
-        assert!(!model.is_default());
+        assert!(model.tuning().is_none());
         let [exact, asked] = [Precision::Float32, Precision::Int8]
             .map(|precision| ImageTower::load(&model, precision, Device::Cpu, &|_| {}).unwrap());
         assert_eq!(

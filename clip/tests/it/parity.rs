@@ -3,7 +3,7 @@
 use image::{Rgb, RgbImage, imageops};
 use serde::Deserialize;
 use shapeclip_clip::{Device, ImageTower, Interrupt, Model, Precision, TextCache, TextEncoder};
-use shapeclip_models::{DEFAULT_MODEL, Store, Tuning};
+use shapeclip_models::{Store, Tuning};
 use tempfile::TempDir;
 
 use crate::{Scratch, dot, fixture, picture};
@@ -99,7 +99,7 @@ fn tuned_models() -> impl Iterator<Item = (Model, String, TempDir)> {
             tuning.model_id(),
             "a folder with the same files is the same model"
         );
-        assert_eq!(model.is_default(), tuning.name == DEFAULT_MODEL);
+        assert_eq!(model.tuning().unwrap().name, tuning.name);
         let (_, name) = tuning.name.split_once('/').unwrap();
         (model, format!("{name}.json"), scratch)
     })

@@ -77,8 +77,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Where its weights lie; none for an export, whose layout is another tool's.
-    #[doc(hidden)]
+    /// Where its weights lie, so that several sessions can map one copy of them. There is none for
+    /// an export, whose layout is another tool's.
     pub fn weights(&self) -> Result<Option<StoredWeights>> {
         (!self.is_export)
             .then(|| stored::read(&self.path))

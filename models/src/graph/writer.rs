@@ -22,7 +22,7 @@ pub(super) type Value = String;
 pub(super) struct GraphWriter {
     graph: proto::Graph,
     functions: Vec<proto::Function>,
-    /// All that were ever added, which keeps their names apart.
+    /// This counts all that were ever added, folded ones included, so that names stay unique.
     node_count: usize,
     data: File,
     data_path: PathBuf,
