@@ -2,11 +2,9 @@
 
 use std::{num::NonZeroUsize, sync::Arc, thread};
 
-use crate::{Classifier, DEFAULT_MODEL, Device, Error, Preset, Progress, ViewStore};
+use crate::{DEFAULT_MODEL, Device, Preset, Progress, ViewStore, engine::Backend};
 
-pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
-
-/// Sets up a [`Classifier`].
+/// Sets up a [`Classifier`](crate::Classifier).
 ///
 /// ```
 /// use shapeclip::{Classifier, Preset};
@@ -24,10 +22,8 @@ pub struct Builder {
     pub(crate) model: String,
     pub(crate) preset: Preset,
     pub(crate) second_look: bool,
-    pub(crate) device: Device,
-    pub(crate) threads: NonZeroUsize,
     pub(crate) store: Option<Arc<dyn ViewStore>>,
-    pub(crate) on_progress: OnProgress,
+    pub(crate) backend: Backend,
 }
 
 impl Builder {
@@ -36,10 +32,12 @@ impl Builder {
             model: DEFAULT_MODEL.to_owned(),
             preset: Preset::default(),
             second_look: true,
-            device: Device::default(),
-            threads: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             store: None,
-            on_progress: Arc::new(|_| {}),
+            backend: Backend {
+                device: Device::default(),
+                threads: thread::available_parallelism().map_or(1, usize::from),
+                on_progress: Arc::new(|_| {}),
+            },
         }
     }
 
@@ -64,13 +62,13 @@ impl Builder {
     /// Where the image tower runs; by default on the CPU. If the device cannot be had,
     /// [`Builder::build`] fails: it never falls back to another.
     pub fn device(mut self, device: Device) -> Self {
-        self.device = device;
+        self.backend.device = device;
         self
     }
 
     /// How many cores the model may use; by default all. No answer depends on it.
     pub fn threads(mut self, threads: NonZeroUsize) -> Self {
-        self.threads = threads;
+        self.backend.threads = threads.get();
         self
     }
 
@@ -82,19 +80,7 @@ impl Builder {
 
     /// Is told about downloads and the other slow steps of a first run.
     pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.on_progress = Arc::new(report);
+        self.backend.on_progress = Arc::new(report);
         self
-    }
-
-    /// Opens the graphics device and the model. The first time, this downloads the model.
-    pub fn build(self) -> Result<Classifier, Error> {
-        // The process keeps this for good, and must not keep what the caller's closure holds.
-        let on_progress = Arc::downgrade(&self.on_progress);
-        crate::enable_step(move |step| {
-            if let Some(report) = on_progress.upgrade() {
-                report(step);
-            }
-        });
-        Classifier::new(self)
     }
 }

@@ -1,12 +1,6 @@
 //! Stopping work from outside.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Instant,
-};
+use std::time::{Duration, Instant};
 
 use shapeclip_clip::Interrupt;
 
@@ -23,21 +17,19 @@ use crate::Error;
 /// std::thread::spawn(move || cancel.cancel()).join().unwrap();
 /// assert_eq!(options.cancel.check().unwrap_err().code(), "cancelled");
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 pub struct Cancel {
-    cancelled: Arc<AtomicBool>,
     interrupt: Interrupt,
     deadline: Option<Instant>,
 }
 
 impl Cancel {
+    /// How often a call that waits for something checks its token.
+    pub(crate) const POLL: Duration = Duration::from_millis(50);
+
     /// A token without a deadline.
     pub fn new() -> Self {
-        Self {
-            cancelled: Arc::default(),
-            interrupt: Interrupt::new(),
-            deadline: None,
-        }
+        Self::default()
     }
 
     /// The same token, which also stops work at `deadline`.
@@ -49,26 +41,20 @@ impl Cancel {
 
     /// Stops the work, from any thread.
     pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::SeqCst);
         self.interrupt.trigger();
     }
 
     /// Fails once the token is cancelled or its deadline has passed.
     pub fn check(&self) -> Result<(), Error> {
-        if self.cancelled.load(Ordering::SeqCst) {
-            Err(Error::Cancelled)
-        } else if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
-            Err(Error::DeadlinePassed)
-        } else {
-            Ok(())
+        match self.deadline {
+            _ if self.interrupt.is_triggered() => Err(Error::Cancelled),
+            Some(deadline) if Instant::now() >= deadline => Err(Error::DeadlinePassed),
+            _ => Ok(()),
         }
     }
 
-    pub(crate) fn has_deadline(&self) -> bool {
-        self.deadline.is_some()
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.deadline
     }
 
     pub(crate) fn interrupt(&self) -> &Interrupt {
@@ -78,20 +64,5 @@ impl Cancel {
     /// The layers below know only that they were stopped; the token knows why.
     pub(crate) fn explain(&self, error: impl Into<Error>) -> Error {
         self.check().err().unwrap_or_else(|| error.into())
-    }
-}
-
-impl Default for Cancel {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl std::fmt::Debug for Cancel {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Cancel")
-            .field("cancelled", &self.cancelled)
-            .field("deadline", &self.deadline)
-            .finish()
     }
 }

@@ -13,15 +13,15 @@ use shapeclip_render::{Renderer, ring_sheet};
 
 use crate::{
     AdapterInfo, Builder, Camera, Cancel, Device, Error, LabelSet, Mesh, Options, Prediction,
-    PreparedLabels, Preset, Shot, Up, ViewStore, batch,
-    method::{Method, teach},
-    panel::Panel,
-    pool::Pool,
-    question::Question,
-    views::{Shelf, Views},
+    PreparedLabels, Preset, Shot, Up, ViewStore,
+    answer_key::answer_key,
+    cascade::{Cascade, SecondModel},
+    engine::{Pool, ViewCache, batch},
+    examples::distance_scale,
+    pipeline,
 };
 
-/// A mesh that loses the device takes its neighbours' calls with it, so one more try is not enough.
+/// One mesh that loses the graphics device fails all calls under way, so one retry is not enough.
 const DEVICE_TRIES: usize = 3;
 
 /// What a classifier runs on.
@@ -60,7 +60,7 @@ pub struct Info {
 /// no answer depends on the other calls.
 pub struct Classifier {
     info: Info,
-    panel: Panel,
+    cascade: Cascade,
     renderer: Mutex<Arc<Renderer>>,
     pool: Pool,
     store: Option<Arc<dyn ViewStore>>,
@@ -68,56 +68,62 @@ pub struct Classifier {
     general: OnceLock<PreparedLabels>,
 }
 
-impl Classifier {
-    /// Starts from the default model and the `balanced` preset.
-    pub fn builder() -> Builder {
-        Builder::new()
-    }
-
-    pub(crate) fn new(builder: Builder) -> Result<Self, Error> {
+impl Builder {
+    /// Opens the graphics device and the model. The first time, this downloads the model.
+    pub fn build(self) -> Result<Classifier, Error> {
+        let backend = &self.backend;
+        // The process keeps this callback for good, so it must not keep the caller's closure alive.
+        let on_progress = Arc::downgrade(&backend.on_progress);
+        crate::enable_step(move |step| {
+            if let Some(report) = on_progress.upgrade() {
+                report(step);
+            }
+        });
         // The graphics driver starts threads, after which the environment must not change.
         shapeclip_clip::disable_telemetry();
         // The driver comes before the model, so that a missing one shows before the download.
         let renderer = Renderer::new()?;
-        let threads = builder.threads.get();
-        shapeclip_clip::runtime_info(&*builder.on_progress)?;
-        let panel = Panel::open(&builder)?;
-        let (model, tower) = (&panel.first.model, &panel.first.tower);
+        shapeclip_clip::runtime_info(&*backend.on_progress)?;
+        let cascade = Cascade::open(&self)?;
+        let (model, tower) = (&cascade.first.files, &cascade.first.tower);
         let mut warnings = model.warnings().to_vec();
-        if teach::distance_scale(model.id()).is_none() {
+        if distance_scale(model.id()).is_none() {
             warnings.push(
                 "this model is not tuned, so examples and corrections teach it nothing".to_owned(),
             );
         }
-        Ok(Self {
+        let second_model = cascade.is_enabled.then(|| cascade.second.name.to_owned());
+        Ok(Classifier {
             info: Info {
                 model: model.name().to_owned(),
                 revision: model.revision().map(str::to_owned),
                 model_id: model.id().to_owned(),
                 image_tower: tower.id().to_owned(),
                 precision: tower.precision().to_string(),
-                device: builder.device,
+                device: backend.device,
                 embedding_size: model.embedding_size(),
-                preset: builder.preset,
-                second_models: panel
-                    .looks
-                    .later
-                    .iter()
-                    .map(|look| look.model.to_owned())
-                    .collect(),
-                threads,
+                preset: self.preset,
+                second_models: Vec::from_iter(second_model),
+                threads: backend.threads,
                 adapter: renderer.adapter().clone(),
                 warnings,
             },
-            pool: match builder.device {
-                Device::Cpu => Pool::on_cores(threads),
+            pool: match backend.device {
+                Device::Cpu => Pool::on_cores(backend.threads),
                 _ => Pool::on_gpu(tower)?,
             },
             renderer: Mutex::new(Arc::new(renderer)),
-            store: builder.store,
+            store: self.store,
             general: OnceLock::new(),
-            panel,
+            cascade,
         })
+    }
+}
+
+impl Classifier {
+    /// Starts from the default model and the `balanced` preset.
+    pub fn builder() -> Builder {
+        Builder::new()
     }
 
     /// The model, the adapter and the settings in use.
@@ -129,18 +135,19 @@ impl Classifier {
     /// False if one cannot be had, in which case answers come from the first look. It is tried again
     /// by a later call, after a pause that grows from two seconds to five minutes.
     pub fn load_second_models(&self) -> bool {
-        self.panel.load_all()
+        !self.cascade.is_enabled || self.cascade.second.preload()
     }
 
     /// The second models that could not be had at the last try, each with the reason.
     pub fn missing_models(&self) -> Vec<(&'static str, String)> {
-        self.panel.outages()
+        let second = &self.cascade.second;
+        Vec::from_iter(second.failure().map(|reason| (second.name, reason)))
     }
 
     /// Whether examples have a say in this model's answers. They need a tuned model, since every model
     /// has its own range of cosines.
     pub fn learns_from_examples(&self) -> bool {
-        teach::distance_scale(&self.info.model_id).is_some()
+        distance_scale(&self.info.model_id).is_some()
     }
 
     /// Reads labels with the model. New texts are cached on disk for later runs.
@@ -173,14 +180,13 @@ impl Classifier {
         labels: &LabelSet,
         cancel: &Cancel,
     ) -> Result<PreparedLabels, Error> {
-        let prepared = PreparedLabels::new(labels, &self.panel.first, cache);
-        let reader = self.panel.reader(prepared.is_english);
-        let reader = reader
-            .map(|look| self.panel.required(look, cancel))
-            .transpose()?;
-        let judge = reader.as_deref().unwrap_or(&self.panel.first);
-        prepared.check(judge)?;
-        prepared.first_layer(judge, cancel)?;
+        let prepared = PreparedLabels::new(labels.clone(), &self.cascade.first, cache);
+        let model = match self.cascade.second_model(&prepared, false) {
+            SecondModel::Alone => self.cascade.second.required(cancel)?,
+            _ => &self.cascade.first,
+        };
+        prepared.check(model)?;
+        prepared.first_layer(model, cancel)?;
         Ok(prepared)
     }
 
@@ -202,26 +208,10 @@ impl Classifier {
         }
         let start = Instant::now();
         let _demand = self.pool.announce();
-        let method = Method {
-            panel: &self.panel,
-            labels,
-        };
+        let (store, first) = (self.store.as_deref(), &self.cascade.first);
         let mut prediction = self.with_renderer(|renderer| {
-            method.run(&mut Views {
-                mesh,
-                options,
-                renderer,
-                first: &self.panel.first,
-                pool: &self.pool,
-                shelf: self.store.as_deref().map(|store| Shelf {
-                    store,
-                    shape: mesh.fingerprint(),
-                }),
-                pictures: Vec::new(),
-                scenes: Vec::new(),
-                details: Vec::new(),
-                timings: Default::default(),
-            })
+            let mut shape = ViewCache::new(mesh, options, renderer, &self.pool, store, first);
+            pipeline::classify(&self.cascade, labels, &mut shape)
         })?;
         prediction.timings.total_secs = start.elapsed().as_secs_f64();
         Ok(prediction)
@@ -255,12 +245,8 @@ impl Classifier {
         let alone = items.size_hint().1.is_some_and(|count| count <= 1);
         // Keeps the first and last shapes of a batch from starting a session on all cores.
         let _demand = (!alone).then(|| self.pool.announce());
-        batch::run(
-            if alone { 1 } else { self.shapes_at_once() },
-            items,
-            work,
-            sink,
-        )
+        let workers = if alone { 1 } else { self.shapes_at_once() };
+        batch::run(workers, items, work, sink)
     }
 
     /// How many calls at a time keep the cores busy. More only take memory.
@@ -310,8 +296,8 @@ impl Classifier {
     /// # Ok::<(), shapeclip::Error>(())
     /// ```
     pub fn embed_text(&self, text: &str, cancel: &Cancel) -> Result<Vec<f32>, Error> {
-        let (texts, row) = (&self.panel.first.texts, vec![vec![text.to_owned()]]);
-        let embedding = texts.pooled(&[row], TextCache::MemoryOnly, cancel)?;
+        let (texts, row) = (&self.cascade.first.texts, vec![vec![text.to_owned()]]);
+        let embedding = texts.embed(&[row], TextCache::MemoryOnly, cancel)?;
         Ok(embedding.row(0).to_vec())
     }
 
@@ -320,8 +306,8 @@ impl Classifier {
         if picture.is_empty() {
             return Err(Error::BadPicture("it has no pixels".to_owned()));
         }
-        let (first, _demand) = (&self.panel.first, self.pool.announce());
-        let side_px = first.model.image_size();
+        let (first, _demand) = (&self.cascade.first, self.pool.announce());
+        let side_px = first.files.image_size();
         let square =
             image::imageops::resize(picture, side_px, side_px, image::imageops::CatmullRom);
         self.pool.embed(&first.tower, &square, cancel)
@@ -337,40 +323,27 @@ impl Classifier {
     ) -> Result<Vec<RgbImage>, Error> {
         let should_stop = || options.cancel.check().is_err();
         self.with_renderer(|renderer| {
-            let drawn = renderer
-                .upload(mesh, options.surface(), size_px, &should_stop)
-                .and_then(|mut scene| {
-                    let draw = |&camera| scene.draw(camera, options.rotation, &should_stop);
-                    cameras
-                        .iter()
-                        .map(draw)
-                        .map(|picture| Ok(picture?.image))
-                        .collect()
-                });
-            drawn.map_err(|error| options.cancel.explain(error))
+            let explain = |error| options.cancel.explain(error);
+            let scene = renderer.upload(mesh, options.surface(), size_px, &should_stop);
+            let mut scene = scene.map_err(explain)?;
+            let draw = |&camera| Ok(scene.draw(camera, options.rotation, &should_stop)?.image);
+            let images: Result<_, shapeclip_render::Error> = cameras.iter().map(draw).collect();
+            images.map_err(explain)
         })
     }
 
     /// The labels of `general`, which cost nothing where the model's embeddings of them are shipped.
     pub fn everyday_labels(&self) -> Option<PreparedLabels> {
-        let first = &self.panel.first;
-        first.yardstick.as_ref()?;
-        let general = LabelSet::builtin("general").ok()?;
-        Some(PreparedLabels::new(&general, first, TextCache::MemoryOnly))
+        self.cascade.general.clone()
     }
 
     /// A hash of everything but the mesh that an answer depends on, as a key for stored answers.
     pub fn question_id(&self, labels: &PreparedLabels, options: &Options) -> [u8; 32] {
-        let first = &self.panel.first;
-        let question = Question {
-            plan: &self.panel.looks.first,
-            later: self.panel.later(labels, options.second_look),
-            yardstick: first.yardstick.as_ref().map(|yardstick| yardstick.id),
-            pipeline: first.pipeline(options.clay),
-            labels: labels.set(),
-            options,
-        };
-        question.id()
+        let Cascade { first, params, .. } = &self.cascade;
+        let reference = first.reference.as_ref().map(|reference| reference.id);
+        let role = self.cascade.second_model(labels, options.second_look);
+        let first_model = (first.pipeline(options.clay), reference);
+        answer_key(params, first_model, role, labels.set(), options)
     }
 
     /// Draws again on a new device if this one was lost meanwhile, as after a driver's reset.

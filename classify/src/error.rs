@@ -1,4 +1,5 @@
-use crate::StoreError;
+/// Whatever a [`ViewStore`](crate::ViewStore) fails with.
+pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a call failed. [`Error::code`] names the cause for programs.
 #[derive(Debug, thiserror::Error)]
@@ -7,6 +8,9 @@ pub enum Error {
     /// The mesh could not be read.
     #[error(transparent)]
     Mesh(#[from] shapeclip_mesh::Error),
+    /// A photo or a screenshot could not be read.
+    #[error("the picture cannot be used: {0}")]
+    BadPicture(String),
     /// The labels are not usable.
     #[error(transparent)]
     Labels(#[from] shapeclip_prompts::Error),
@@ -24,6 +28,14 @@ pub enum Error {
     /// The model or ONNX Runtime could not be had.
     #[error(transparent)]
     Model(#[from] shapeclip_models::Error),
+    /// The labels are not English, and the model that reads them could not be had.
+    #[error("labels that are not English need `shapeclip models pull {model}`: {cause}")]
+    NoMultilingualModel {
+        /// Its name on the hub.
+        model: &'static str,
+        /// Why it could not be had.
+        cause: Box<Error>,
+    },
     /// The model could not be run.
     #[error(transparent)]
     Inference(#[from] shapeclip_clip::Error),
@@ -42,17 +54,6 @@ pub enum Error {
     /// The deadline passed.
     #[error("the deadline passed before the work was done")]
     DeadlinePassed,
-    /// The labels are not English, and the model that reads them could not be had.
-    #[error("labels that are not English need `shapeclip models pull {model}`: {cause}")]
-    NoReader {
-        /// Its name on the hub.
-        model: &'static str,
-        /// Why it could not be had.
-        cause: Box<Error>,
-    },
-    /// A photo or a screenshot could not be read.
-    #[error("the picture cannot be used: {0}")]
-    BadPicture(String),
 }
 
 #[derive(strum::IntoStaticStr, strum::VariantNames)]
@@ -67,8 +68,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every [code](Self::code) that this crate gives itself, without those that it passes on.
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the cause, in `snake_case`.
@@ -79,7 +79,7 @@ impl Error {
             Self::Render(error) => return error.code(),
             Self::Model(error) => return error.code(),
             Self::Inference(error) | Self::LabelText { cause: error, .. } => return error.code(),
-            Self::NoReader { cause, .. } => return cause.code(),
+            Self::NoMultilingualModel { cause, .. } => return cause.code(),
             Self::Store(_) => Code::StoreFailed,
             Self::BadOption(_) => Code::BadOption,
             Self::BadPicture(_) => Code::BadPicture,

@@ -1,50 +1,45 @@
 //! Labels with their embeddings.
 
-use std::{
-    panic::{RefUnwindSafe, UnwindSafe},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use ndarray::Array2;
 use parking_lot::Mutex;
 use shapeclip_clip::TextCache;
 
-use crate::{Cancel, Error, LabelSet, judge::Judge, texts::Row};
+use crate::{
+    Cancel, Error, LabelSet,
+    engine::{LoadedModel, TextGroups},
+};
 
-/// One unit row a label; `None` where the model cannot read one of them.
-type FirstLayer = Option<Arc<Array2<f32>>>;
+/// One unit row a label.
+type FirstLayer = Arc<Array2<f32>>;
 
 /// A [`LabelSet`] that one model has read, ready for any number of shapes.
 #[derive(Clone, Debug)]
 pub struct PreparedLabels {
     set: LabelSet,
-    /// That of the classifier's first model.
+    /// The identity of the classifier's first model.
     pub(crate) model_id: String,
     cache: TextCache,
-    /// Whether they hold all of `general`, so that any everyday thing has its name among them.
-    pub(crate) is_open: bool,
+    is_open: bool,
     pub(crate) is_english: bool,
-    /// By model. That of a second look is added when a shape first needs it.
-    first_layers: Arc<Mutex<Vec<(String, FirstLayer)>>>,
+    /// By the model's identity, or `None` if that model failed to read the labels.
+    first_layers: Arc<Mutex<HashMap<String, Option<FirstLayer>>>>,
     /// Held while a model reads them, so that the others wait for its result.
     reading: Arc<Mutex<()>>,
 }
 
-// A layer is added whole or not at all, which the compiler cannot tell from these locks.
-impl UnwindSafe for PreparedLabels {}
-impl RefUnwindSafe for PreparedLabels {}
-
 impl PreparedLabels {
     /// Labels that no model has read yet.
-    pub(crate) fn new(set: &LabelSet, first: &Judge, cache: TextCache) -> Self {
+    pub(crate) fn new(set: LabelSet, first: &LoadedModel, cache: TextCache) -> Self {
         Self {
-            set: set.clone(),
-            model_id: first.model.id().to_owned(),
+            model_id: first.files.id().to_owned(),
             cache,
             is_open: set.includes_general(),
             is_english: set.is_english(),
             first_layers: Arc::default(),
             reading: Arc::default(),
+            set,
         }
     }
 
@@ -60,8 +55,8 @@ impl PreparedLabels {
 
     /// Fails if the model cannot read a text of either layer, so that a bad description does not end
     /// a run after hours.
-    pub(crate) fn check(&self, judge: &Judge) -> Result<(), Error> {
-        let (set, texts) = (&self.set, &judge.texts);
+    pub(crate) fn check(&self, model: &LoadedModel) -> Result<(), Error> {
+        let (set, texts) = (&self.set, &model.texts);
         for (index, first) in texts.first_layers(set)?.into_iter().enumerate() {
             let label = set.labels()[index].name();
             let second = self.second_layer_texts(index, &set.rivals(index));
@@ -77,37 +72,33 @@ impl PreparedLabels {
         Ok(())
     }
 
-    /// The model reads the labels on the first call. If it cannot, only that call fails, and the
-    /// later ones give `None`.
-    pub(crate) fn first_layer(&self, judge: &Judge, cancel: &Cancel) -> Result<FirstLayer, Error> {
-        let id = judge.model.id();
-        let known = || {
-            let layers = self.first_layers.lock();
-            let found = layers.iter().find(|(model, _)| model == id);
-            found.map(|(_, layer)| layer.clone())
-        };
+    /// The model reads the labels on the first call. If it cannot, that call fails with the cause,
+    /// and later ones fail at once with [`Error::OtherModel`].
+    pub(crate) fn first_layer(
+        &self,
+        model: &LoadedModel,
+        cancel: &Cancel,
+    ) -> Result<FirstLayer, Error> {
+        let (id, texts) = (model.files.id(), &model.texts);
+        let known = || self.first_layers.lock().get(id).cloned();
+        let _reading = known().is_none().then(|| self.reading.lock());
         if let Some(layer) = known() {
-            return Ok(layer);
+            return layer.ok_or(Error::OtherModel);
         }
-        let _reading = self.reading.lock();
-        if let Some(layer) = known() {
-            return Ok(layer);
-        }
-        let rows = judge.texts.first_layers(&self.set)?;
-        let layer = judge.texts.pooled(&rows, self.cache, cancel).map(Arc::new);
+        let rows = texts.first_layers(&self.set)?;
+        let layer = texts.embed(&rows, self.cache, cancel).map(Arc::new);
         if self.cache == TextCache::Disk {
-            judge.texts.release();
+            texts.release();
         }
         if !layer.as_ref().is_err_and(Error::is_stop) {
-            self.first_layers
-                .lock()
-                .push((id.to_owned(), layer.as_ref().ok().cloned()));
+            let kept = layer.as_ref().ok().cloned();
+            self.first_layers.lock().insert(id.to_owned(), kept);
         }
-        layer.map(Some)
+        layer
     }
 
     /// What a candidate is for and how it looks, and what sets it apart from the other candidates.
-    fn second_layer_texts(&self, candidate: usize, candidates: &[usize]) -> Row {
+    fn second_layer_texts(&self, candidate: usize, candidates: &[usize]) -> TextGroups {
         let mut row = vec![self.set.descriptions(candidate)];
         for text in candidates
             .iter()
@@ -124,13 +115,13 @@ impl PreparedLabels {
     pub(crate) fn second_layer(
         &self,
         candidates: &[usize],
-        judge: &Judge,
+        model: &LoadedModel,
         cancel: &Cancel,
     ) -> Result<Array2<f32>, Error> {
         let rows: Vec<_> = candidates
             .iter()
             .map(|&candidate| self.second_layer_texts(candidate, candidates))
             .collect();
-        judge.texts.pooled(&rows, self.cache, cancel)
+        model.texts.embed(&rows, self.cache, cancel)
     }
 }

@@ -17,43 +17,43 @@
 //! prompts, the confident ones are **selected**, and a second layer **refines** the top candidates.
 //! Where that leaves doubt, a stronger model takes a **second look**.
 
-mod batch;
+// Start reading at `method/mod.rs`, which is the four steps. `pipeline.rs` puts `pose/` and
+// `cascade.rs` around them, `examples/` changes the finished answer, and `engine/` runs the models.
+mod answer_key;
 mod builder;
 mod cancel;
+mod cascade;
 mod classifier;
+mod engine;
 mod error;
-mod judge;
+mod examples;
 mod labels;
+mod math;
 mod method;
 #[cfg(test)]
 mod neutral;
 mod options;
-mod panel;
 mod picture;
-mod pool;
+mod pipeline;
+mod pose;
 mod prediction;
 mod preset;
-mod question;
 mod request;
-mod shipped;
 mod shot;
 mod step;
-mod store;
-mod teacher;
 #[cfg(feature = "terminal")]
 pub mod terminal;
-mod texts;
-mod views;
-mod yardstick;
 
 pub use builder::Builder;
 pub use cancel::Cancel;
 pub use classifier::{Classifier, Info};
-pub use error::Error;
+pub use engine::{ViewKey, ViewStore};
+pub use error::{Error, StoreError};
+pub use examples::{Example, ExampleSet, Teacher, look_the_same};
 pub use labels::PreparedLabels;
-pub use method::UpHints;
 pub use options::{Options, Up};
 pub use picture::{is_picture, read_picture};
+pub use pose::UpHints;
 pub use prediction::{AnswerSource, LaterLook, Prediction, Refinement, Score, Timings, View};
 pub use preset::Preset;
 pub use request::{Call, LabelSource, Request};
@@ -66,5 +66,3 @@ pub use shapeclip_prompts::{Error as LabelError, Label, LabelSet};
 pub use shapeclip_render::{AdapterInfo, Axis, Camera, Rotation, Tilt, ring_sheet};
 pub use shot::Shot;
 pub use step::enable_step;
-pub use store::{StoreError, ViewKey, ViewStore};
-pub use teacher::{Example, ExampleSet, Teacher, look_the_same};

@@ -11,8 +11,9 @@ use ndarray::Array1;
 use shapeclip_models::Tuning;
 
 use crate::{
-    Axis, Classifier, Error, LabelSet, Mesh, Options, Rotation, Up, method::unit,
-    yardstick::neutral_view,
+    Axis, Classifier, Error, LabelSet, Mesh, Options, Rotation, Up,
+    engine::{reference::neutral_view, shipped::tests::tuned_file},
+    math::unit,
 };
 
 const CLUMPS: u64 = 256;
@@ -87,14 +88,6 @@ fn mean_view(tuning: &Tuning, seeds: Range<u64>) -> Array1<f32> {
         })
         .unwrap();
     mean
-}
-
-pub(crate) fn tuned_file(tuning: &Tuning, file: &str) -> String {
-    let (_, folder) = tuning.name.split_once('/').unwrap();
-    format!(
-        "{}/../models/tuned/{folder}/{file}",
-        env!("CARGO_MANIFEST_DIR")
-    )
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub struct Prediction {
     /// where examples or the user have chosen another label than the model.
     #[serde(default)]
     pub fit: Option<f32>,
-    /// The model that decided: the last one that looked. Empty in an answer of the first release.
+    /// The model that decided: the last one that looked.
     #[serde(default)]
     pub model: String,
     /// Where the label comes from.
@@ -42,8 +42,7 @@ pub struct Prediction {
     pub scores: Vec<Score>,
     /// The axis that was taken as up; for a tilted shape, the nearest one.
     pub up: Axis,
-    /// The direction that was taken as up, as a unit vector. All zeros if this was read from an
-    /// answer of the first release, whose direction is `up`.
+    /// The direction that was taken as up, as a unit vector.
     #[serde(default)]
     pub up_vector: [f32; 3],
     /// The views of the first look, in the order in which they were taken.
@@ -159,6 +158,11 @@ impl Score {
             score,
         }
     }
+}
+
+/// Sorts by falling score. Equal scores keep their order.
+pub(crate) fn sort_scores(scores: &mut [Score]) {
+    scores.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 /// What a stronger model saw.
@@ -278,6 +282,33 @@ impl Prediction {
         (self.unknown, self.refinement) = (false, None);
     }
 
+    /// Replaces the zero-shot scores by those that other evidence has given, the best first.
+    pub(crate) fn rescore<'a>(
+        &mut self,
+        scores: Vec<Score>,
+        source: AnswerSource,
+        category_of: impl Fn(&str) -> Option<&'a str>,
+    ) {
+        let categories = scores.iter().map(|it| (category_of(&it.label), it.score));
+        self.set_category(category_of(&scores[0].label), categories);
+        if self.label != scores[0].label {
+            (self.label, self.refinement, self.fit) = (scores[0].label.clone(), None, None);
+        }
+        self.zero_shot = self.scores.first().cloned();
+        (self.scores, self.source) = (scores, source);
+    }
+
+    /// Sets the category, and sums its score from `labels`, which are each label's category and score.
+    pub(crate) fn set_category<'a>(
+        &mut self,
+        category: Option<&str>,
+        labels: impl Iterator<Item = (Option<&'a str>, f32)>,
+    ) {
+        let scores = labels.filter_map(|(own, score)| (own == category).then_some(score));
+        self.category_score = category.map(|_| scores.sum::<f32>().min(1.0));
+        self.category = category.map(str::to_owned);
+    }
+
     /// Frees the embeddings and pictures, which no JSON holds, for an answer that is kept among many.
     pub fn drop_arrays(&mut self) {
         self.embedding = Vec::new();
@@ -295,11 +326,8 @@ impl Prediction {
 
     /// The camera of the most confident selected view in which the shape stands upright.
     pub fn best_camera(&self) -> Camera {
-        // An answer of the first release has no vector, and no tilt.
-        let is_upright = |camera: Camera| {
-            camera.up == self.up
-                && (camera.up_vector() == self.up_vector || self.up_vector == [0.0; 3])
-        };
+        let is_upright =
+            |camera: Camera| camera.up == self.up && camera.up_vector() == self.up_vector;
         let selected = self.views.iter().filter(|view| view.selected);
         let upright = selected.filter(|view| is_upright(view.camera));
         let best = upright.min_by(|a, b| a.entropy.total_cmp(&b.entropy));

@@ -1,48 +1,52 @@
 //! Step 4: the second layer of prompts decides again among the top candidates.
 
-use ndarray::{Array1, ArrayView1, Axis};
+use ndarray::{Array1, Axis};
 
-use super::scores::{max, ranking, softmax};
-use crate::{LabelSet, preset::Plan};
+use super::params::MethodParams;
+use crate::{
+    LabelSet,
+    math::{blend, max, ranking, softmax},
+};
 
-/// The top labels, down to the first that has no second layer: passing over such a label would let
-/// its rivals overtake it without a comparison. There are none if the first layer is sure.
+/// The labels that the second layer compares: at least two, or none if it is not to be asked.
+///
+/// The list ends at the first label that has no second layer, because skipping that label would let
+/// its rivals overtake it without a comparison.
 pub(super) fn candidates(
-    probabilities: ArrayView1<'_, f32>,
+    probabilities: &Array1<f32>,
     set: &LabelSet,
-    plan: &Plan,
+    params: &MethodParams,
 ) -> Vec<usize> {
-    let top = ranking(probabilities).into_iter().take(plan.candidates);
+    let top = ranking(probabilities).into_iter().take(params.candidates);
     let top = Vec::from_iter(top.take_while(|&label| !set.descriptions(label).is_empty()));
-    // Built-in descriptions alone break as many answers as they mend.
-    let is_telling = |one: usize, other: usize| {
-        let sets_apart = |one, other| !set.distinctions(one, other).is_empty();
-        (sets_apart(one, other) && sets_apart(other, one))
+    // Built-in descriptions alone spoil as many answers as they correct.
+    let can_tell_apart = |one: usize, other: usize| {
+        let distinguishes = |one, other| !set.distinctions(one, other).is_empty();
+        (distinguishes(one, other) && distinguishes(other, one))
             || set.has_own_descriptions(one)
             || set.has_own_descriptions(other)
     };
     match top[..] {
-        _ if max(probabilities) >= plan.refine_below => Vec::new(),
-        [best, next, ..] if plan.is_plain || is_telling(best, next) => top,
+        _ if max(probabilities) >= params.refine_below => Vec::new(),
+        [best, next, ..] if params.is_plain || can_tell_apart(best, next) => top,
         _ => Vec::new(),
     }
 }
 
-/// The probabilities of all labels after the candidates' logits are blended with `second`, which
-/// has one logit a candidate. The candidates only trade among themselves: the two layers' logits
-/// lie at different levels, so one cannot be compared with the other.
-pub(crate) fn refine(
-    first: ArrayView1<'_, f32>,
+/// The probabilities of all labels after the candidates' logits are blended with `second`, which has
+/// one logit a candidate. The candidates keep their total probability, because the two layers' logits
+/// have different offsets, and a blended one cannot be compared with another label's.
+pub(super) fn refine(
+    first: &Array1<f32>,
     candidates: &[usize],
-    second: ArrayView1<'_, f32>,
+    second: &Array1<f32>,
     second_weight: f32,
 ) -> Array1<f32> {
     let mut probabilities = softmax(first);
-    let stake = probabilities.select(Axis(0), candidates).sum();
-    let blended =
-        first.select(Axis(0), candidates) * (1.0 - second_weight) + &second * second_weight;
-    for (&candidate, share) in candidates.iter().zip(softmax(blended.view())) {
-        probabilities[candidate] = stake * share;
+    let total = probabilities.select(Axis(0), candidates).sum();
+    let blended = blend(&first.select(Axis(0), candidates), second, second_weight);
+    for (&candidate, share) in candidates.iter().zip(softmax(&blended)) {
+        probabilities[candidate] = total * share;
     }
     probabilities
 }
@@ -52,13 +56,13 @@ mod tests {
     use ndarray::array;
 
     use super::*;
-    use crate::Preset;
+    use crate::{Preset, method::params::Params};
 
     #[test]
     fn the_second_layer_overrules_a_near_tie_and_leaves_the_rest() {
         let first = array![2.0, 0.0, 1.8];
-        let before = softmax(first.view());
-        let after = refine(first.view(), &[0, 2], array![-50.0, -48.0].view(), 0.5);
+        let before = softmax(&first);
+        let after = refine(&first, &[0, 2], &array![-50.0, -48.0], 0.5);
         assert!(before[0] > before[2] && after[2] > after[0]);
         assert_eq!(after[1], before[1]);
         assert!((after.sum() - 1.0).abs() < 1e-6);
@@ -77,12 +81,8 @@ mod tests {
             (LabelSet::from_toml(own).unwrap(), Preset::Balanced, 0.6, 2),
         ];
         let count = |(set, preset, best, _): &(LabelSet, Preset, f32, usize)| {
-            candidates(
-                array![*best, 1.0 - best].view(),
-                set,
-                &preset.looks(None).first,
-            )
-            .len()
+            let params = Params::new(*preset, None).method;
+            candidates(&array![*best, 1.0 - best], set, &params).len()
         };
         assert_eq!(
             cases.each_ref().map(count),
@@ -93,11 +93,7 @@ mod tests {
     #[test]
     fn without_weight_it_changes_nothing() {
         let first = array![2.0, 0.0, 1.8];
-        let after = refine(first.view(), &[0, 2], array![0.0, 9.0].view(), 0.0);
-        assert!(
-            (after - softmax(first.view()))
-                .iter()
-                .all(|gap| gap.abs() < 1e-6)
-        );
+        let after = refine(&first, &[0, 2], &array![0.0, 9.0], 0.0);
+        assert!((after - softmax(&first)).iter().all(|gap| gap.abs() < 1e-6));
     }
 }

@@ -1,85 +1,87 @@
-//! Step 3: keep the confident views, and pool them.
+//! Step 3: keep the confident views, and average them.
 
-use ndarray::Array1;
+use ndarray::{Array1, aview1};
 
-use super::search::Seen;
-use crate::Camera;
+use super::{
+    params::ViewCount,
+    render::Orientation,
+    score::{ScoredView, Scorer},
+};
+use crate::math::{max, softmax};
 
-/// The `keep` least doubtful views, the best first. They share the best one's pose, since a
-/// shape on its side can look like another thing.
-pub(super) fn select(seen: &[Seen], keep: usize) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..seen.len());
-    order.sort_by(|&a, &b| seen[a].doubt.total_cmp(&seen[b].doubt));
-    if let Some(&best) = order.first() {
-        order.retain(|&index| same_pose(&seen[index].view.camera, &seen[best].view.camera));
-    }
+/// The indices of the `keep` least doubtful views, the best first. They all have the best one's
+/// orientation, since a shape on its side can look like another thing.
+pub(super) fn select(views: &[ScoredView], keep: usize) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..views.len());
+    order.sort_by(|&a, &b| views[a].doubt.total_cmp(&views[b].doubt));
+    let up = |index: usize| views[index].view.camera.up_vector();
+    let best_up = order.first().copied().map(up);
+    order.retain(|&index| Some(up(index)) == best_up);
     order.truncate(keep);
     order
 }
 
-/// Two tilted poses can have the same nearest axis.
-pub(super) fn same_pose(a: &Camera, b: &Camera) -> bool {
-    a.up_vector() == b.up_vector()
+/// Logits are linear in the embedding, so the logits of this mean are the mean of the views' logits.
+pub(super) fn mean_embedding(views: &[ScoredView], selected: &[usize]) -> Array1<f32> {
+    let mut sum = Array1::<f32>::zeros(views[0].view.embedding.len());
+    for &index in selected {
+        sum += &aview1(&views[index].view.embedding);
+    }
+    sum / selected.len() as f32
 }
 
-/// The mean embedding of some views, whose logits are the mean of theirs.
-pub(super) fn pool(seen: &[Seen], selected: &[usize]) -> Array1<f32> {
-    let zero = Array1::zeros(seen[0].view.embedding.len());
-    let sum = selected
-        .iter()
-        .fold(zero, |sum, &index| sum + &seen[index].view.embedding);
-    sum / selected.len() as f32
+/// Whether the views that would be selected are so confident that no other needs to be rendered.
+pub(super) fn is_settled(
+    scorer: &Scorer<'_>,
+    orientation: Orientation,
+    views: &[ScoredView],
+) -> bool {
+    let count = orientation.cameras_among(views).len();
+    let (ViewCount::UntilSettled(enough), 1..) = (scorer.view_count, count) else {
+        return false;
+    };
+    let embedding = mean_embedding(views, &select(views, scorer.params.keep));
+    let best = max(&softmax(&scorer.label_logits(embedding.view())));
+    enough.get(count - 1).is_none_or(|&enough| best >= enough)
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{Array2, array};
+    use ndarray::array;
 
     use super::*;
-    use crate::{Axis, method::scores::Scorer, views::Embedded};
+    use crate::{Axis, Camera, View, math::entropy};
 
     /// Each label's text lies on an axis, so a view's embedding is its logits.
-    fn look(up: Axis, embedding: Array1<f32>) -> Seen {
-        let first_layer = Array2::eye(2);
-        let scorer = Scorer {
-            first_layer: first_layer.view(),
-            yardstick: None,
-            neutral_share: 0.0,
-            handicaps: None,
-            fit_scale: 1.0,
-            logit_scale: 1.0,
-        };
-        let scores = scorer.score(embedding.view());
-        let view = Embedded {
-            camera: Camera::three_quarter(up),
-            embedding,
-            stored: false,
-            image: None,
-        };
-        Seen {
-            doubt: scores.entropy,
-            view,
-            scores,
+    fn view(up: Axis, logits: [f32; 2]) -> ScoredView {
+        ScoredView {
+            view: View {
+                camera: Camera::three_quarter(up),
+                embedding: logits.to_vec(),
+                ..View::default()
+            },
+            fit: None,
+            doubt: entropy(&softmax(&Array1::from_iter(logits))),
         }
     }
 
     #[test]
     fn two_confident_views_outvote_three_vague_ones() {
         let logits = [[0.0, 2.0], [3.0, 0.0], [0.0, 2.5], [4.0, 0.0], [0.0, 2.9]];
-        let seen = logits.map(|logits| look(Axis::Y, logits.into_iter().collect()));
-        assert_eq!(select(&seen, 2), [3, 1]);
-        assert_eq!(pool(&seen, &[3, 1]), array![3.5, 0.0]);
-        let all = pool(&seen, &select(&seen, 9));
+        let views = logits.map(|logits| view(Axis::Y, logits));
+        assert_eq!(select(&views, 2), [3, 1]);
+        assert_eq!(mean_embedding(&views, &[3, 1]), array![3.5, 0.0]);
+        let all = mean_embedding(&views, &select(&views, 9));
         assert!(all[1] > all[0]);
     }
 
     #[test]
     fn views_of_another_pose_are_left_out() {
-        let seen = [
-            look(Axis::X, array![0.0, 3.0]),
-            look(Axis::Z, array![1.0, 0.0]),
-            look(Axis::Z, array![4.0, 0.0]),
+        let views = [
+            view(Axis::X, [0.0, 3.0]),
+            view(Axis::Z, [1.0, 0.0]),
+            view(Axis::Z, [4.0, 0.0]),
         ];
-        assert_eq!(select(&seen, 2), [2, 1]);
+        assert_eq!(select(&views, 2), [2, 1]);
     }
 }

@@ -1,89 +1,22 @@
-//! Joining a zero-shot answer with examples. It needs no model, and no new view.
+//! Changes a finished zero-shot answer by the evidence of examples. This needs no model and no view.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+mod evidence;
+mod set;
 
-use ndarray::{Array2, ArrayView2, arr2, aview1, s};
+use std::{collections::HashMap, sync::Arc};
 
-use crate::{
-    AnswerSource, Label, LabelSet, Prediction, Score,
-    method::teach::{Evidence, TWIN, distance_scale, likeness},
+use ndarray::{ArrayView2, s};
+
+pub(crate) use self::evidence::distance_scale;
+pub use self::{
+    evidence::look_the_same,
+    set::{Example, ExampleSet},
 };
-
-/// Examples that move no score by this much, and concern no leading label, leave an answer as it is.
-const LEAST_SHIFT: f32 = 0.05;
-/// A shape that is like an example is no longer unknown from this score on.
-const LEAST_KNOWN_SCORE: f32 = 0.5;
-/// A label that examples overrule keeps at least this share of its zero-shot score. So where the words
-/// gave it over 0.6, the new answer stays below 0.8, and a person is asked to review it.
-const OVERRULED_SHARE: f32 = 1.0 / 3.0;
-
-/// A shape whose label is known.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Example {
-    /// Any text. It need not be among the labels that shapes are asked.
-    pub label: String,
-    /// Unit vectors of the first model.
-    pub views: Vec<Vec<f32>>,
-}
-
-impl Example {
-    /// `seen` is the shape's answer from the same classifier, best with the same labels and options.
-    pub fn new(label: impl Into<String>, seen: &Prediction) -> Self {
-        Self::of_views(
-            label,
-            Vec::from_iter(views_of(seen).into_iter().map(<[f32]>::to_vec)),
-        )
-    }
-
-    /// An example from its two fields.
-    pub fn of_views(label: impl Into<String>, views: Vec<Vec<f32>>) -> Self {
-        Self {
-            label: label.into(),
-            views,
-        }
-    }
-}
-
-/// Whether two [embeddings](Prediction::embedding) of one model are so near that they show variants
-/// of one shape. That cannot be told for a model that is not tuned, so it is false there.
-pub fn look_the_same(model_id: &str, one: &[f32], other: &[f32]) -> bool {
-    distance_scale(model_id).is_some_and(|scale| {
-        one.len() == other.len()
-            && likeness(arr2(&[[aview1(one).dot(&aview1(other))]]).view(), scale) > TWIN
-    })
-}
-
-/// Examples grouped by label, with their views in one matrix. It does not depend on the labels that
-/// shapes are asked, so many [`Teacher`]s can share it.
-#[derive(Debug, Default)]
-pub struct ExampleSet {
-    /// Each label as its first example spells it, with the rows in `views` of each of its examples.
-    groups: Vec<(String, Vec<Range<usize>>)>,
-    /// One row for each view of each example.
-    views: Array2<f32>,
-}
-
-impl ExampleSet {
-    /// Labels that differ only in case and separators form one group.
-    pub fn new<'a>(examples: impl IntoIterator<Item = &'a Example>) -> Self {
-        let (mut groups, mut places, mut rows) = (Vec::new(), HashMap::new(), Vec::new());
-        let mut size = None;
-        for Example { label, views } in examples {
-            let place = *places.entry(Label::spelling_key(label)).or_insert_with(|| {
-                groups.push((label.clone(), Vec::new()));
-                groups.len() - 1
-            });
-            let (first, views) = (rows.len(), views.iter().map(Vec::as_slice));
-            rows.extend(views.filter(|view| view.len() == *size.get_or_insert(view.len())));
-            groups[place].1.push(first..rows.len());
-        }
-        Self {
-            groups,
-            views: matrix(&rows, size.unwrap_or(0)),
-        }
-    }
-}
+use self::{
+    evidence::{Evidence, PARAMS, likeness},
+    set::{matrix, views_of},
+};
+use crate::{AnswerSource, Label, LabelSet, Prediction, Score, prediction::sort_scores};
 
 /// Examples, ready for any number of answers that were given among one set of labels.
 ///
@@ -103,17 +36,18 @@ impl ExampleSet {
 #[derive(Clone, Debug)]
 pub struct Teacher<'a> {
     labels: &'a LabelSet,
-    lessons: Vec<Lesson>,
+    classes: Vec<Class>,
     examples: Arc<ExampleSet>,
-    /// By the name of a label or of a lesson.
+    /// The category of each label and of each class, by its name.
     categories: HashMap<String, String>,
 }
 
-/// The examples of one label.
+/// A label that has examples.
 #[derive(Clone, Debug)]
-struct Lesson {
-    /// As the labels spell it, or else as its first example does.
+struct Class {
+    /// It is spelled as in the label set, or else as its first example spells it.
     name: String,
+    /// Whether it is in the label set.
     is_listed: bool,
     /// Its place among the groups of the [`ExampleSet`].
     group: usize,
@@ -130,27 +64,26 @@ impl<'a> Teacher<'a> {
 
     /// Like [`Teacher::new`], with examples that are already grouped.
     pub fn with_set(labels: &'a LabelSet, examples: Arc<ExampleSet>) -> Self {
-        let lesson = |(group, (name, _)): (usize, &(String, _))| {
+        let class = |(group, (name, _)): (usize, &(String, _))| {
             let listed = labels.named_exactly(name);
-            Lesson {
+            Class {
                 name: listed.map_or(name.as_str(), Label::name).to_owned(),
                 is_listed: listed.is_some(),
                 group,
             }
         };
-        let lessons = Vec::from_iter(examples.groups.iter().enumerate().map(lesson));
-        let listed = labels.labels().iter().filter(|_| !lessons.is_empty());
+        let classes = Vec::from_iter(examples.groups.iter().enumerate().map(class));
+        let listed = labels.labels().iter().filter(|_| !classes.is_empty());
         let listed = listed.map(|label| (label.name(), label.category().map(str::to_owned)));
-        let unlisted = lessons.iter().filter(|lesson| !lesson.is_listed);
-        let unlisted =
-            unlisted.map(|lesson| (lesson.name.as_str(), labels.category_of(&lesson.name)));
+        let unlisted = classes.iter().filter(|class| !class.is_listed);
+        let unlisted = unlisted.map(|class| (class.name.as_str(), labels.category_of(&class.name)));
         let categories = listed
             .chain(unlisted)
             .filter_map(|(name, category)| Some((name.to_owned(), category?)));
         Self {
             labels,
             categories: categories.collect(),
-            lessons,
+            classes,
             examples,
         }
     }
@@ -158,7 +91,7 @@ impl<'a> Teacher<'a> {
     /// Leaves out the examples of other labels, so that every answer is one of the labels.
     #[must_use]
     pub fn only_listed(mut self) -> Self {
-        self.lessons.retain(|lesson| lesson.is_listed);
+        self.classes.retain(|class| class.is_listed);
         self
     }
 
@@ -176,17 +109,13 @@ impl<'a> Teacher<'a> {
     /// The same for many answers, which is several times as fast.
     pub fn teach_all(&self, answers: &mut [&mut Prediction]) {
         let views = &self.examples.views;
-        if self.lessons.is_empty() || views.is_empty() {
+        if self.classes.is_empty() || views.is_empty() {
             return;
         }
         let (mut rows, mut places) = (Vec::new(), Vec::new());
         for answer in answers.iter() {
-            let first = rows.len();
-            rows.extend(
-                views_of(answer)
-                    .into_iter()
-                    .filter(|view| view.len() == views.ncols()),
-            );
+            let (first, own) = (rows.len(), views_of(answer));
+            rows.extend(own.filter(|view| view.len() == views.ncols()));
             places.push(first..rows.len());
         }
         let cosines = matrix(&rows, views.ncols()).dot(&views.t());
@@ -204,18 +133,16 @@ impl<'a> Teacher<'a> {
         let Some(best) = answer.scores.first() else {
             return;
         };
-        let mut weights = HashMap::<&str, f32>::from_iter(
-            answer
-                .scores
-                .iter()
-                .map(|each| (each.label.as_str(), each.score / best.score)),
-        );
-        let evidence = Vec::from_iter(self.lessons.iter().map(|lesson| {
-            let examples = &self.examples.groups[lesson.group].1;
+        // A weight is a score relative to the best one, so its logarithm is a relative logit.
+        let scores = answer.scores.iter();
+        let weights = scores.map(|each| (each.label.as_str(), each.score / best.score));
+        let mut weights = HashMap::<&str, f32>::from_iter(weights);
+        let evidence = Vec::from_iter(self.classes.iter().map(|class| {
+            let examples = &self.examples.groups[class.group].1;
             Evidence {
-                by_words: lesson
+                zero_shot: class
                     .is_listed
-                    .then(|| weights.get(&*lesson.name).unwrap_or(&0.0).ln()),
+                    .then(|| weights.get(&*class.name).unwrap_or(&0.0).ln()),
                 likeness: examples
                     .iter()
                     .map(|views| likeness(cosines.slice(s![.., views.clone()]), scale))
@@ -223,17 +150,13 @@ impl<'a> Teacher<'a> {
                 examples: examples.len(),
             }
         }));
-        let likest = evidence
-            .iter()
-            .map(|each| each.likeness)
-            .fold(0.0, f32::max);
+        let likenesses = evidence.iter().map(|each| each.likeness);
+        let highest = likenesses.fold(0.0, f32::max);
         let mut scores = answer.scores.clone();
-        for (lesson, evidence) in self.lessons.iter().zip(&evidence) {
-            if weights
-                .insert(&lesson.name, evidence.logit(likest).exp())
-                .is_none()
-            {
-                scores.push(Score::new(&lesson.name, 0.0));
+        for (class, evidence) in self.classes.iter().zip(&evidence) {
+            let weight = evidence.logit(highest).exp();
+            if weights.insert(&class.name, weight).is_none() {
+                scores.push(Score::new(&class.name, 0.0));
             }
         }
         let total: f32 = scores.iter().map(|each| weights[&*each.label]).sum();
@@ -243,69 +166,38 @@ impl<'a> Teacher<'a> {
             shift = shift.max((score - each.score).abs());
             each.score = score;
         }
-        scores.sort_by(|a, b| b.score.total_cmp(&a.score));
+        sort_scores(&mut scores);
 
-        let lesson = self
-            .lessons
-            .iter()
-            .position(|lesson| lesson.name == scores[0].label);
+        let is_winner = |class: &Class| class.name == scores[0].label;
+        let class = self.classes.iter().position(is_winner);
         let is_overruled = scores[0].label != best.label;
-        if lesson.is_none() && !is_overruled && shift < LEAST_SHIFT {
+        if class.is_none() && !is_overruled && shift < PARAMS.min_shift {
             return;
         }
         if is_overruled && !answer.unknown {
             leave_doubt(&mut scores, best);
         }
-        let is_alike = lesson.is_some_and(|lesson| evidence[lesson].is_alike());
-        // The model has judged only its own best label, so another one is judged by its score.
-        answer.unknown = match scores[0].score >= LEAST_KNOWN_SCORE {
+        let is_alike = class.is_some_and(|class| evidence[class].likeness > PARAMS.alike);
+        // A fit is known only for the model's own best label, so another is judged by its score.
+        answer.unknown = match scores[0].score >= PARAMS.min_known_score {
             true => answer.unknown && !is_alike,
             false => answer.unknown || is_overruled,
         };
-        self.rescore(answer, scores);
-    }
-
-    fn rescore(&self, answer: &mut Prediction, scores: Vec<Score>) {
-        let category = self.categories.get(&scores[0].label);
-        let kin = scores
-            .iter()
-            .filter(|each| self.categories.get(&each.label) == category);
-        answer.category_score = category.map(|_| kin.map(|each| each.score).sum::<f32>().min(1.0));
-        answer.category = category.cloned();
-        if answer.label != scores[0].label {
-            (answer.label, answer.refinement, answer.fit) = (scores[0].label.clone(), None, None);
-        }
-        answer.source = AnswerSource::Examples;
-        answer.zero_shot = std::mem::replace(&mut answer.scores, scores)
-            .into_iter()
-            .next();
+        let category_of = |label: &str| self.categories.get(label).map(String::as_str);
+        answer.rescore(scores, AnswerSource::Examples, category_of);
     }
 }
 
-/// Gives the label that led by the words some score back from the one that leads now, which keeps its lead.
+/// Moves some score from the new best label back to the overruled one, so that the answer shows doubt.
 fn leave_doubt(scores: &mut [Score], overruled: &Score) {
-    let excess = scores[0].score - (1.0 - OVERRULED_SHARE * overruled.score);
+    let excess = scores[0].score - (1.0 - PARAMS.overruled_share * overruled.score);
     if excess > 0.0
         && let Some(place) = scores.iter().position(|each| each.label == overruled.label)
     {
         scores[0].score -= excess;
         scores[place].score += excess;
-        scores.sort_by(|a, b| b.score.total_cmp(&a.score));
+        sort_scores(scores);
     }
-}
-
-fn matrix(rows: &[&[f32]], size: usize) -> Array2<f32> {
-    Array2::from_shape_fn((rows.len(), size), |(row, column)| rows[row][column])
-}
-
-/// Those of the first look, or their mean where only that was kept.
-fn views_of(answer: &Prediction) -> Vec<&[f32]> {
-    let mut views = Vec::from_iter(answer.views.iter().map(|view| &view.embedding[..]));
-    if views.iter().all(|view| view.is_empty()) {
-        views = vec![&answer.embedding];
-    }
-    views.retain(|view| !view.is_empty());
-    views
 }
 
 #[cfg(test)]

@@ -4,16 +4,13 @@
 //! alone gets one session on all the cores, which answers the soonest. Either way a run holds one
 //! view, so no embedding depends on another.
 
-use std::time::Duration;
+use std::collections::HashMap;
 
 use image::RgbImage;
 use parking_lot::{Condvar, Mutex};
 use shapeclip_clip::{ImageEncoder, ImageTower};
 
 use crate::{Cancel, Error};
-
-/// How often a waiting view looks at its token.
-const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub(crate) struct Pool {
     cores: usize,
@@ -29,18 +26,17 @@ struct State {
     /// Views are served in the order in which they came.
     queue: Vec<u64>,
     next_ticket: u64,
-    /// Idle sessions, with their tower and their number of threads.
-    idle: Vec<(String, usize, ImageEncoder)>,
+    /// Idle sessions, by the id of their tower and their number of threads.
+    idle: HashMap<(String, usize), Vec<ImageEncoder>>,
 }
 
 /// Counts as one user of the pool while it lives.
 pub(crate) struct Demand<'pool>(&'pool Pool);
 
+/// Cores that are taken while it lives.
 struct Cores<'pool> {
     pool: &'pool Pool,
-    tower: &'pool ImageTower,
     count: usize,
-    session: Option<ImageEncoder>,
 }
 
 impl Pool {
@@ -52,17 +48,14 @@ impl Pool {
         }
     }
 
-    /// One view at a time. A session is opened now so that a missing GPU shows at once.
+    /// A GPU takes one view at a time. A session is opened now so that a missing GPU shows at once.
     pub fn on_gpu(tower: &ImageTower) -> Result<Self, Error> {
-        let session = tower.session(1)?;
         let pool = Self::on_cores(1);
-        pool.state
-            .lock()
-            .idle
-            .push((tower.id().to_owned(), 1, session));
+        pool.put_back((tower.id().to_owned(), 1), tower.session(1)?);
         Ok(pool)
     }
 
+    /// Tells the pool that work is under way, so that no other shape takes all the cores.
     pub fn announce(&self) -> Demand<'_> {
         self.state.lock().demand += 1;
         Demand(self)
@@ -74,17 +67,21 @@ impl Pool {
         image: &RgbImage,
         cancel: &Cancel,
     ) -> Result<Vec<f32>, Error> {
-        let mut cores = self.acquire(tower, cancel)?;
-        let mut session = match cores.session.take() {
-            Some(session) => session,
-            None => tower.session(cores.count)?,
-        };
+        let cores = self.acquire(cancel)?;
+        let kind = (tower.id().to_owned(), cores.count);
+        let idle = self.state.lock().idle.get_mut(&kind).and_then(Vec::pop);
+        let mut session = idle.map_or_else(|| tower.session(cores.count), Ok)?;
         let embedding = session.embed(image, cancel.interrupt());
-        cores.session = Some(session);
+        self.put_back(kind, session);
         embedding.map_err(|error| cancel.explain(error))
     }
 
-    fn acquire<'a>(&'a self, tower: &'a ImageTower, cancel: &Cancel) -> Result<Cores<'a>, Error> {
+    fn put_back(&self, kind: (String, usize), session: ImageEncoder) {
+        let mut state = self.state.lock();
+        state.idle.entry(kind).or_default().push(session);
+    }
+
+    fn acquire(&self, cancel: &Cancel) -> Result<Cores<'_>, Error> {
         let mut state = self.state.lock();
         let ticket = state.next_ticket;
         state.next_ticket += 1;
@@ -94,7 +91,7 @@ impl Pool {
             if go_on.is_err() || (state.queue[0] == ticket && state.busy_cores < self.cores) {
                 break go_on;
             }
-            self.freed.wait_for(&mut state, CANCEL_POLL);
+            self.freed.wait_for(&mut state, Cancel::POLL);
         };
         state.queue.retain(|&waiting| waiting != ticket);
         self.freed.notify_all();
@@ -102,17 +99,7 @@ impl Pool {
         let alone = state.demand <= 1 && state.busy_cores == 0;
         let count = if alone { self.cores } else { 1 };
         state.busy_cores += count;
-        let idle = state
-            .idle
-            .iter()
-            .position(|(id, threads, _)| id == tower.id() && *threads == count);
-        let session = idle.map(|index| state.idle.swap_remove(index).2);
-        Ok(Cores {
-            pool: self,
-            tower,
-            count,
-            session,
-        })
+        Ok(Cores { pool: self, count })
     }
 }
 
@@ -124,13 +111,7 @@ impl Drop for Demand<'_> {
 
 impl Drop for Cores<'_> {
     fn drop(&mut self) {
-        let mut state = self.pool.state.lock();
-        state.busy_cores -= self.count;
-        state.idle.extend(
-            self.session
-                .take()
-                .map(|session| (self.tower.id().to_owned(), self.count, session)),
-        );
+        self.pool.state.lock().busy_cores -= self.count;
         self.pool.freed.notify_all();
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Shipped {
 }
 
 impl Shipped {
-    /// Empty for a model that is not tuned.
+    /// It is empty for a model that is not tuned.
     pub fn for_model(model: &Model) -> Self {
         let file = model.tuning().map_or(&[][..], |tuning| tuning.texts);
         Self {
@@ -46,21 +46,29 @@ impl Shipped {
     }
 }
 
-/// No text holds a line break.
+/// No text holds a line break, so joining by one is unambiguous.
 fn key(group: &[String]) -> [u8; KEY_BYTES] {
     let hash = Sha256::digest(group.join("\n"));
     std::array::from_fn(|index| hash[index])
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use std::{collections::BTreeMap, sync::Arc};
 
     use shapeclip_clip::{Interrupt, TextCache, TextEncoder};
     use shapeclip_models::Tuning;
 
     use super::*;
-    use crate::{DEFAULT_MODEL, LabelSet, method::unit, neutral::tuned_file, texts::Texts};
+    use crate::{DEFAULT_MODEL, LabelSet, engine::texts::Texts, math::unit};
+
+    pub(crate) fn tuned_file(tuning: &Tuning, file: &str) -> String {
+        let (_, folder) = tuning.name.split_once('/').unwrap();
+        format!(
+            "{}/../models/tuned/{folder}/{file}",
+            env!("CARGO_MANIFEST_DIR")
+        )
+    }
 
     /// The second layer is read by the first model alone, so the others ship only the first.
     fn built_in_groups(model: &Model) -> BTreeMap<[u8; KEY_BYTES], Vec<String>> {

@@ -8,7 +8,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-/// Results that may wait for one slow item before them, for each worker.
+/// For each worker, this many results may wait behind one slow item.
 const WINDOW_PER_WORKER: usize = 8;
 
 /// Takes items only as results leave, and stops at the first error of `sink`.
@@ -23,7 +23,7 @@ pub(crate) fn run<Item: Send, Output: Send, Stop>(
     let source = Mutex::new(Some((items, places)));
     let next = || {
         let mut source = source.lock();
-        // Taken out, so that the results end with the items, or with a panic among them.
+        // The sender is dropped unless it is put back, so the results end if the items end or panic.
         let (mut items, places) = source.take()?;
         let item = items.next()?;
         let (reply, result) = mpsc::channel();

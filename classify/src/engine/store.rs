@@ -1,7 +1,6 @@
 //! Where view embeddings are kept between runs.
 
-/// Whatever a [`ViewStore`] fails with.
-pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
+use crate::StoreError;
 
 /// Names one embedding: equal keys mean equal embeddings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,11 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{DMat3, DVec3, Mat3, Quat, Vec3};
 
-use crate::{Mesh, Rotation};
-
-const SAMPLES: usize = 4096;
-/// The base is what lies this near to the ground, as a share of the shape's diagonal.
-const BASE_HEIGHT: f32 = 0.04;
+use crate::{Mesh, Rotation, method::params::PoseParams};
 
 /// The main body, after the call's rotation, with the centre of its surface at the origin.
 pub(super) struct Surface {
@@ -16,12 +12,12 @@ pub(super) struct Surface {
     pub points: Vec<Vec3>,
     /// One unit normal a point. Files wind their faces either way, so its sign means nothing.
     pub normals: Vec<Vec3>,
-    /// The second moments of the whole surface, which the points would give too roughly.
+    /// The covariance of the surface, integrated exactly since the points would give it too roughly.
     pub spread: Mat3,
 }
 
 impl Surface {
-    pub fn of(mesh: &Mesh, rotation: Rotation) -> Self {
+    pub fn of(mesh: &Mesh, rotation: Rotation, params: &PoseParams) -> Self {
         let triangles = || {
             let corners = |triangle: &[u32; 3]| triangle.map(|i| mesh.positions()[i as usize]);
             let in_body = |corner: &Vec3| corner.abs().max_element() <= 1.001;
@@ -46,7 +42,7 @@ impl Surface {
         for [a, b, c] in triangles() {
             let normal = cross([a, b, c]);
             covered += normal.length() / total;
-            while (points.len() as f64 + 0.5) < covered * SAMPLES as f64 {
+            while (points.len() as f64 + 0.5) < covered * params.samples as f64 {
                 let [u, v] = place_in_triangle(points.len());
                 points.push(turn * (a + u * (b - a) + v * (c - a) - centre.as_vec3()));
                 normals.push(turn * normal.normalize_or_zero().as_vec3());
@@ -61,11 +57,11 @@ impl Surface {
 
     /// How far the base reaches from under the centre, as a share of how far the shape does, on
     /// the side where that is least. Below zero the shape falls over.
-    pub fn footing(&self, up: Vec3, front: Vec3) -> f32 {
+    pub fn footing(&self, up: Vec3, front: Vec3, base_height: f32) -> f32 {
         let front = front.reject_from_normalized(up).normalize_or_zero();
         let frame = Mat3::from_cols(up, front, up.cross(front));
         let (low, high) = extent(self.points.iter().copied(), frame);
-        let ground = low.x + BASE_HEIGHT * low.distance(high);
+        let ground = low.x + base_height * low.distance(high);
         let mut base = self.points.clone();
         base.retain(|point| point.dot(up) < ground);
         let reach = |points: &[Vec3], side: Vec3| {
@@ -78,7 +74,7 @@ impl Surface {
     }
 }
 
-/// As long as twice the triangle's area.
+/// The triangle's normal, whose length is twice its area.
 fn cross([a, b, c]: [Vec3; 3]) -> DVec3 {
     (b - a).as_dvec3().cross((c - a).as_dvec3())
 }
@@ -87,7 +83,7 @@ fn outer(v: DVec3) -> DMat3 {
     DMat3::from_cols(v * v.x, v * v.y, v * v.z)
 }
 
-/// Steps by the plastic number's powers fill a square evenly; half of it is folded over.
+/// Barycentric coordinates from the R2 low-discrepancy sequence, folded from a square to a triangle.
 fn place_in_triangle(index: usize) -> [f32; 2] {
     let [u, v] = [0.754_877_666, 0.569_840_291].map(|step| (step * index as f64).fract() as f32);
     if u + v > 1.0 {

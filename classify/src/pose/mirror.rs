@@ -5,22 +5,17 @@ use ndarray::{Array3, Axis as GridAxis};
 
 use super::surface::extent;
 
-const COARSE_SIDE: usize = 6;
-const FINE_SIDE: usize = 48;
-/// Every so many points are mirrored.
-const STRIDE: usize = 16;
-
 /// For each column of `frame`, the share of the points that would have to move far to make the
-/// shape mirrored across it. Small details do not count.
-pub(super) fn lopsidedness(points: &[Vec3], frame: Mat3) -> [f32; 3] {
+/// shape symmetric across it. The grid of `side` nodes a side is coarse, so details do not count.
+pub(super) fn asymmetry(points: &[Vec3], frame: Mat3, side: usize) -> [f32; 3] {
     let (low, high) = extent(points.iter().copied(), frame);
     // A flat shape lies in the middle of the axis that it lacks.
     let (middle, size) = ((low + high) / 2.0, (high - low).max(Vec3::splat(1e-3)));
     let in_frame = frame.transpose();
-    let mut grid = Array3::<f32>::zeros([COARSE_SIDE; 3]);
+    let mut grid = Array3::<f32>::zeros([side; 3]);
     for &point in points {
-        let place = (0.5 + (in_frame * point - middle) / size) * (COARSE_SIDE - 1) as f32;
-        // Shared among the eight nearest nodes, so that no point jumps between cells.
+        let place = (0.5 + (in_frame * point - middle) / size) * (side - 1) as f32;
+        // Trilinear weights spread the point over eight nodes, so that it never jumps between cells.
         for corner in 0..8 {
             let node = [0, 1, 2].map(|i| place[i] as usize + (corner >> i & 1));
             if let Some(weight) = grid.get_mut(node) {
@@ -45,7 +40,7 @@ pub(super) struct Mirrors<'a> {
 }
 
 impl<'a> Mirrors<'a> {
-    pub fn of(points: &'a [Vec3]) -> Self {
+    pub fn of(points: &'a [Vec3], side: usize) -> Self {
         let farthest = points
             .iter()
             .map(|point| point.length())
@@ -53,7 +48,7 @@ impl<'a> Mirrors<'a> {
         let mut mirrors = Self {
             points,
             reach: farthest * 1.001 + f32::EPSILON,
-            occupied: Array3::default([FINE_SIDE; 3]),
+            occupied: Array3::default([side; 3]),
         };
         for &point in points {
             let cell = mirrors.cell(point);
@@ -63,15 +58,16 @@ impl<'a> Mirrors<'a> {
     }
 
     /// The share of the surface that lands on itself when mirrored through its centre.
-    pub fn across(&self, normal: Vec3) -> f32 {
-        let tried = self.points.iter().step_by(STRIDE);
+    pub fn across(&self, normal: Vec3, stride: usize) -> f32 {
+        let tried = self.points.iter().step_by(stride);
         let count = tried.len().max(1);
         let hits = tried.filter(|point| self.occupied[self.cell(point.reflect(normal))]);
         hits.count() as f32 / count as f32
     }
 
     fn cell(&self, point: Vec3) -> [usize; 3] {
-        let place = (point / self.reach + 1.0) * (FINE_SIDE / 2) as f32;
-        place.to_array().map(|at| (at as usize).min(FINE_SIDE - 1))
+        let side = self.occupied.dim().0;
+        let place = (point / self.reach + 1.0) * (side / 2) as f32;
+        place.to_array().map(|at| (at as usize).min(side - 1))
     }
 }

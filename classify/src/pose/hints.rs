@@ -2,11 +2,22 @@
 
 use glam::Vec3;
 
-use super::Trust;
-use crate::{Axis, Mesh, Rotation};
+use crate::{Axis, Mesh, Rotation, method::params::Params};
 
-/// A shape stands on the floor if its bounds start within this share of their diagonal from zero.
-const FLOOR_TOLERANCE: f64 = 0.02;
+/// The evidence for a pose, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Trust {
+    /// The shape would fall over in this pose, and not in another.
+    Toppling,
+    /// There is no evidence for it or against it.
+    Possible,
+    /// It is usual for the file's format, as Z is for STL, though many files ignore that.
+    Customary,
+    /// The shape's bounds start at zero along it, as when its author put it on the floor.
+    Placed,
+    /// The file states it, or holds a floor.
+    Stated,
+}
 
 /// What a file tells of which way is up, beyond what is drawn. Two files with one
 /// [`Mesh::fingerprint`] and equal hints get the same answer.
@@ -28,7 +39,7 @@ impl UpHints {
         let convention = Axis::of_format(mesh);
         let bounds = mesh.object_bounds();
         let squares = [0, 1, 2].map(|i| (bounds.max[i] - bounds.min[i]).powi(2));
-        let tolerance = FLOOR_TOLERANCE * squares.iter().sum::<f64>().sqrt();
+        let tolerance = Params::DEFAULT.pose.floor_tolerance * squares.iter().sum::<f64>().sqrt();
         let mut on_zero = vec![Axis::X, Axis::Y, Axis::Z];
         on_zero.retain(|axis| {
             let i = axis.dimension();
@@ -63,8 +74,8 @@ impl UpHints {
         // A turn about the shape's centre lifts it off the zero plane.
         let on_zero = self.on_zero.filter(|_| rotation == Rotation::default());
         let (on_zero_trust, convention_trust) = match self.is_binding {
-            true => (Trust::Custom, Trust::Stated),
-            false => (Trust::Placed, Trust::Custom),
+            true => (Trust::Customary, Trust::Stated),
+            false => (Trust::Placed, Trust::Customary),
         };
         let mut told = Vec::from_iter(floor.map(|normal| (normal, Trust::Stated)));
         told.push((along(self.convention), convention_trust));

@@ -1,7 +1,8 @@
 //! The three directions along which a shape is built, where they are not its file's axes.
 //!
 //! Made things have flat faces at right angles, living things have a mirror plane, and both rest
-//! on something. Each of these proposes frames, and the one that explains the most wins.
+//! on something. Each of these proposes frames, and the one with the most *merit* wins: the share of
+//! the surface that is flat along it, with a bonus for mirror symmetry and for a tight bounding box.
 
 use glam::{Mat3, Vec2, Vec3};
 
@@ -9,47 +10,35 @@ use super::{
     mirror::Mirrors,
     surface::{Surface, extent},
 };
-
-/// Every so many points are looked at.
-const STRIDE: usize = 4;
-/// Normals within three degrees belong to one flat direction.
-const FLAT_COSINE: f32 = 0.9986;
-const FLAT_SEEDS: usize = 64;
-const FLAT_DIRECTIONS: usize = 4;
-const RESTING_EDGES: usize = 2;
-/// A frame's merit is the share of the surface that is flat along it, plus this much of the share
-/// that is mirrored,
-const MIRROR_WEIGHT: f32 = 0.5;
-/// less this much of the logarithm of the volume of the box around the shape.
-const TIGHT_BOX_WEIGHT: f32 = 0.3;
-/// A file's own axes give way only to a frame with this much more merit.
-const LEAST_GAIN: f32 = 0.2;
-/// With this share of flat faces along the file's axes, no other frame is looked for.
-const PLAINLY_ALIGNED: f32 = 0.5;
+use crate::method::params::PoseParams;
 
 /// The frame's directions as columns; `None` if the file's own axes will do.
-pub(super) fn tilted_frame(surface: &Surface) -> Option<Mat3> {
+pub(super) fn tilted_frame(surface: &Surface, params: &PoseParams) -> Option<Mat3> {
     let [points, normals] = [&surface.points, &surface.normals]
-        .map(|all| Vec::from_iter(all.iter().copied().step_by(STRIDE)));
-    if points.is_empty() || flat_share(&normals, Mat3::IDENTITY) >= PLAINLY_ALIGNED {
+        .map(|all| Vec::from_iter(all.iter().copied().step_by(params.frame_stride)));
+    if points.is_empty() || flat_share(&normals, Mat3::IDENTITY, params) >= params.aligned_share {
         return None;
     }
-    let mirrors = Mirrors::of(&surface.points);
+    let mirrors = Mirrors::of(&surface.points, params.fine_grid);
     let merit = |frame: Mat3| {
         let (low, high) = extent(points.iter().copied(), frame);
-        // Padded, so that a sheet's box has a volume.
-        let volume = (high - low + 0.1).element_product();
-        let mirror = [0, 1, 2].map(|i| mirrors.across(frame.col(i)));
-        flat_share(&normals, frame) + MIRROR_WEIGHT * Vec3::from(mirror).max_element()
-            - TIGHT_BOX_WEIGHT * volume.ln()
+        // The box is padded, so that that of a flat sheet has a volume.
+        let volume = (high - low + params.box_padding).element_product();
+        let mirror = [0, 1, 2].map(|i| mirrors.across(frame.col(i), params.mirror_stride));
+        flat_share(&normals, frame, params)
+            + params.mirror_weight * Vec3::from(mirror).max_element()
+            - params.tight_box_weight * volume.ln()
     };
-    let mut directions = flat_directions(&normals);
+    let mut directions = flat_directions(&normals, params);
     directions.extend(principal_axes(surface.spread));
     let frames = directions.iter().flat_map(|&first| {
         let others = directions
             .iter()
-            .filter(|other| other.dot(first).abs() < 0.5);
-        let seconds = others.copied().chain(resting_directions(&points, first));
+            .filter(|other| other.dot(first).abs() < params.crossing_cosine);
+        let seconds =
+            others
+                .copied()
+                .chain(resting_directions(&points, first, params.resting_edges));
         Vec::from_iter(seconds.map(|second| {
             let third = first.cross(second).normalize();
             Mat3::from_cols(first, third.cross(first), third)
@@ -58,32 +47,34 @@ pub(super) fn tilted_frame(surface: &Surface) -> Option<Mat3> {
     let (best, frame) = frames
         .map(|frame| (merit(frame), frame))
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (best - merit(Mat3::IDENTITY) >= LEAST_GAIN).then_some(frame)
+    (best - merit(Mat3::IDENTITY) >= params.min_frame_gain).then_some(frame)
 }
 
-fn flat_share(normals: &[Vec3], frame: Mat3) -> f32 {
+fn flat_share(normals: &[Vec3], frame: Mat3, params: &PoseParams) -> f32 {
     let in_frame = frame.transpose();
-    let is_flat = |&&normal: &&Vec3| (in_frame * normal).abs().max_element() > FLAT_COSINE;
+    let is_flat = |&&normal: &&Vec3| (in_frame * normal).abs().max_element() > params.flat_cosine;
     normals.iter().filter(is_flat).count() as f32 / normals.len() as f32
 }
 
 /// The directions that the most surface faces, the commonest first.
-fn flat_directions(normals: &[Vec3]) -> Vec<Vec3> {
+fn flat_directions(normals: &[Vec3], params: &PoseParams) -> Vec<Vec3> {
     let sum_around = |seed: Vec3| -> Vec3 {
         let near = normals
             .iter()
-            .filter(|normal| normal.dot(seed).abs() > FLAT_COSINE);
+            .filter(|normal| normal.dot(seed).abs() > params.flat_cosine);
         near.map(|&normal| normal * normal.dot(seed).signum()).sum()
     };
-    let seeds = normals.iter().step_by(normals.len().div_ceil(FLAT_SEEDS));
+    let seeds = normals
+        .iter()
+        .step_by(normals.len().div_ceil(params.flat_seeds));
     let mut sums = Vec::from_iter(seeds.map(|&seed| sum_around(seed)));
     sums.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
     let mut directions: Vec<Vec3> = Vec::new();
     for direction in sums.into_iter().filter_map(Vec3::try_normalize) {
         let is_new = directions
             .iter()
-            .all(|known| known.dot(direction).abs() < 0.98);
-        if is_new && directions.len() < FLAT_DIRECTIONS {
+            .all(|known| known.dot(direction).abs() < params.distinct_cosine);
+        if is_new && directions.len() < params.flat_directions {
             directions.push(direction);
         }
     }
@@ -114,7 +105,7 @@ fn trace(matrix: Mat3) -> f32 {
 
 /// Seen along `axis`, the shape can rest on each edge of its outline that lies under its centre, as
 /// an animal does on the line through its feet. These are the normals of the longest such edges.
-fn resting_directions(points: &[Vec3], axis: Vec3) -> Vec<Vec3> {
+fn resting_directions(points: &[Vec3], axis: Vec3, count: usize) -> Vec<Vec3> {
     let (u, v) = axis.any_orthonormal_pair();
     let flat = points
         .iter()
@@ -126,10 +117,10 @@ fn resting_directions(points: &[Vec3], axis: Vec3) -> Vec<Vec3> {
     edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
     let normals = edges.iter().filter_map(|edge| edge.perp().try_normalize());
     let in_space = normals.map(|normal| u * normal.x + v * normal.y);
-    in_space.take(RESTING_EDGES).collect()
+    in_space.take(count).collect()
 }
 
-/// Counter-clockwise, by Andrew's monotone chain.
+/// The convex hull, counter-clockwise, by Andrew's monotone chain.
 fn convex_outline(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let chain = |points: &mut dyn Iterator<Item = &Vec2>| {

@@ -1,23 +1,26 @@
 //! Texts to embeddings: shipped ones first, then the text tower with its caches.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use ndarray::{Array2, Axis};
 use shapeclip_clip::{Model, TextCache, TextEncoder};
 
-use crate::{Cancel, Error, LabelSet, builder::OnProgress, method::unit, shipped::Shipped};
+use super::shipped::Shipped;
+use crate::{Cancel, Error, LabelSet, Progress, math::unit};
 
-/// Texts between two looks at the deadline.
+/// The deadline is checked after every so many texts.
 const TEXTS_PER_CHECK: usize = 8;
 
-/// The texts that are pooled into one embedding, in the groups in which they may be shipped.
-pub(crate) type Row = Vec<Vec<String>>;
+pub(crate) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// The texts that are averaged into one embedding. A tuned model ships the sums of whole groups.
+pub(crate) type TextGroups = Vec<Vec<String>>;
 
 pub(crate) struct Texts {
     shipped: Shipped,
     encoder: TextEncoder,
     embedding_size: usize,
-    /// The model's own, which stand in for the default ones.
+    /// A tuned model's own templates, which replace the default ones.
     templates: &'static [String],
 }
 
@@ -33,8 +36,8 @@ impl Texts {
         }
     }
 
-    /// One row a label.
-    pub fn first_layers(&self, set: &LabelSet) -> Result<Vec<Row>, Error> {
+    /// The first layer's texts for each label.
+    pub fn first_layers(&self, set: &LabelSet) -> Result<Vec<TextGroups>, Error> {
         let mut set = Cow::Borrowed(set);
         if !self.templates.is_empty() && set.has_default_templates() {
             set = Cow::Owned(set.into_owned().with_templates(self.templates)?);
@@ -45,7 +48,7 @@ impl Texts {
     }
 
     /// Fails if the model cannot read every text whole.
-    pub fn check(&self, row: &Row) -> Result<(), shapeclip_clip::Error> {
+    pub fn check(&self, row: &TextGroups) -> Result<(), shapeclip_clip::Error> {
         let unshipped = row.iter().filter(|group| !self.shipped.has(group));
         unshipped
             .flatten()
@@ -54,17 +57,21 @@ impl Texts {
 
     /// A template reads well even around a name that the model cannot spell, so the name is
     /// checked alone. The names of built-in labels need no tokenizer.
-    pub fn check_name(&self, name: &str, first_layer: &Row) -> Result<(), shapeclip_clip::Error> {
+    pub fn check_name(
+        &self,
+        name: &str,
+        first_layer: &TextGroups,
+    ) -> Result<(), shapeclip_clip::Error> {
         match first_layer.iter().all(|group| self.shipped.has(group)) {
             true => Ok(()),
             false => self.encoder.check(name),
         }
     }
 
-    /// One unit row for each row of texts: the direction of their mean.
-    pub fn pooled(
+    /// One unit row for each entry of `texts`: the direction of the mean of its embeddings.
+    pub fn embed(
         &self,
-        texts: &[Row],
+        texts: &[TextGroups],
         cache: TextCache,
         cancel: &Cancel,
     ) -> Result<Array2<f32>, Error> {
@@ -82,11 +89,7 @@ impl Texts {
             }
         }
         // Without a deadline the encoder gets them all, and its progress counts them all.
-        let step = if cancel.has_deadline() {
-            TEXTS_PER_CHECK
-        } else {
-            usize::MAX
-        };
+        let step = cancel.deadline().map_or(usize::MAX, |_| TEXTS_PER_CHECK);
         for (rows, texts) in rows.chunks(step).zip(unshipped.chunks(step)) {
             cancel.check()?;
             let embeddings = self

@@ -1,0 +1,39 @@
+//! What a model's scores are compared with, whatever the user's labels are.
+//!
+//! A softmax over the user's labels always has a winner. Whether that winner fits shows only beside
+//! other words, so `method/score.rs` also scores each view against the labels of `general`.
+
+use ndarray::{Array1, Array2};
+use sha2::{Digest, Sha256};
+use shapeclip_clip::TextCache;
+use shapeclip_models::Tuning;
+
+use super::texts::Texts;
+use crate::{Cancel, Error, LabelSet};
+
+pub(crate) struct ReferenceLabels {
+    /// One unit row for each label of `general`.
+    pub embeddings: Array2<f32>,
+    /// The embedding of a render that shows none of them, which `neutral.rs` makes.
+    pub neutral_view: Array1<f32>,
+    /// A hash of the texts and the neutral view, for the key of stored answers.
+    pub id: [u8; 32],
+}
+
+impl ReferenceLabels {
+    /// This takes no run of the model, since a tuned model ships its embeddings of these texts.
+    pub fn new(texts: &Texts, tuning: &Tuning) -> Result<Self, Error> {
+        let rows = texts.first_layers(&LabelSet::builtin("general")?)?;
+        let words = Sha256::new_with_prefix(rows.concat().concat().join("\n"));
+        Ok(Self {
+            embeddings: texts.embed(&rows, TextCache::MemoryOnly, &Cancel::new())?,
+            neutral_view: neutral_view(tuning),
+            id: words.chain_update(tuning.neutral_view).finalize().into(),
+        })
+    }
+}
+
+pub(crate) fn neutral_view(tuning: &Tuning) -> Array1<f32> {
+    let (numbers, _) = tuning.neutral_view.as_chunks();
+    numbers.iter().copied().map(f32::from_le_bytes).collect()
+}

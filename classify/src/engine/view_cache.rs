@@ -1,0 +1,176 @@
+//! The views of one mesh. Each comes from the view store if it is there, and is else rendered,
+//! embedded and stored.
+
+use std::{collections::HashMap, sync::Arc, time::Instant};
+
+use image::RgbImage;
+use shapeclip_render::{Error as RenderError, Renderer, Scene, Surface};
+
+use super::{
+    model::LoadedModel,
+    pool::Pool,
+    store::{ViewKey, ViewStore},
+};
+use crate::{Camera, Error, Mesh, Options, Timings, View};
+
+/// This many pictures stay in memory, so that the second model need not have them rendered again.
+const KEPT_PICTURES: usize = 12;
+
+pub(crate) struct ViewCache<'a> {
+    pub mesh: &'a Mesh,
+    pub options: &'a Options,
+    pub timings: Timings,
+    renderer: Arc<Renderer>,
+    pool: &'a Pool,
+    /// The store, with the mesh's fingerprint.
+    store: Option<(&'a dyn ViewStore, [u8; 32])>,
+    /// Previews belong to no model, and are stored with the views of this one.
+    first_model: &'a LoadedModel,
+    /// The mesh is uploaded once for each surface and picture size, when it is first rendered.
+    scenes: Vec<((Surface, u32), Scene<'a>)>,
+    pictures: Vec<(Camera, RgbImage)>,
+    /// The results of `edge_shares`, by their name in the store.
+    previews: HashMap<String, Vec<f32>>,
+}
+
+impl<'a> ViewCache<'a> {
+    pub fn new(
+        mesh: &'a Mesh,
+        options: &'a Options,
+        renderer: Arc<Renderer>,
+        pool: &'a Pool,
+        store: Option<&'a dyn ViewStore>,
+        first_model: &'a LoadedModel,
+    ) -> Self {
+        Self {
+            mesh,
+            options,
+            timings: Timings::default(),
+            renderer,
+            pool,
+            store: store.map(|store| (store, mesh.fingerprint())),
+            first_model,
+            scenes: Vec::new(),
+            pictures: Vec::new(),
+            previews: HashMap::new(),
+        }
+    }
+
+    /// A view with its embedding, not yet scored. There is none if the picture is blank, as that of
+    /// a flat shape is from its edge.
+    pub fn view(&mut self, model: &LoadedModel, camera: Camera) -> Result<Option<View>, Error> {
+        let (options, name) = (self.options, camera.view_name(self.options.rotation));
+        let found = self.load(model, &name)?;
+        let stored = found.is_some();
+        let image = match !stored || options.images {
+            true => self.picture(camera, model.files.image_size())?,
+            false => None,
+        };
+        let embedding = match (found, &image) {
+            (Some(embedding), _) => embedding,
+            (None, None) => return Ok(None),
+            (None, Some(image)) => {
+                let start = Instant::now();
+                let embedding = self.pool.embed(&model.tower, image, &options.cancel)?;
+                self.timings.embed_secs += start.elapsed().as_secs_f64();
+                self.save(model, &name, &embedding)?;
+                embedding
+            }
+        };
+        Ok(Some(View {
+            camera,
+            embedding,
+            stored,
+            image: image.filter(|_| options.images),
+            ..View::default()
+        }))
+    }
+
+    /// The share of edge pixels in a grey preview from each camera of a ring. The shares are stored
+    /// too, so that a shape whose views are stored is never rendered.
+    pub fn edge_shares(&mut self, ring: &[Camera], size_px: u32) -> Result<Vec<f32>, Error> {
+        let rotation = self.options.rotation;
+        let name = format!("details {}", ring[0].view_name(rotation));
+        if let Some(shares) = self.previews.get(&name) {
+            return Ok(shares.clone());
+        }
+        let mut shares = self.load(self.first_model, &name)?.unwrap_or_default();
+        if shares.is_empty() {
+            for &camera in ring {
+                let share = self.in_scene(Surface::Clay, size_px, |scene, should_stop| {
+                    scene.detail(camera, rotation, should_stop)
+                });
+                shares.push(share?.unwrap_or(0.0));
+            }
+            self.save(self.first_model, &name, &shares)?;
+        }
+        self.previews.insert(name, shares.clone());
+        Ok(shares)
+    }
+
+    fn picture(&mut self, camera: Camera, size_px: u32) -> Result<Option<RgbImage>, Error> {
+        let is_same = |kept: &&(Camera, RgbImage)| kept.0 == camera && kept.1.width() == size_px;
+        if let Some((_, image)) = self.pictures.iter().find(is_same) {
+            return Ok(Some(image.clone()));
+        }
+        let rotation = self.options.rotation;
+        let image = self.in_scene(self.options.surface(), size_px, |scene, should_stop| {
+            Ok(scene.draw(camera, rotation, should_stop)?.image)
+        })?;
+        if let Some(image) = image
+            .as_ref()
+            .filter(|_| self.pictures.len() < KEPT_PICTURES)
+        {
+            self.pictures.push((camera, image.clone()));
+        }
+        Ok(image)
+    }
+
+    /// Runs `draw` on the uploaded mesh. The result is `None` if the picture is blank.
+    fn in_scene<T>(
+        &mut self,
+        surface: Surface,
+        size_px: u32,
+        draw: impl FnOnce(&mut Scene<'_>, &dyn Fn() -> bool) -> Result<T, RenderError>,
+    ) -> Result<Option<T>, Error> {
+        let (start, cancel) = (Instant::now(), &self.options.cancel);
+        let should_stop = || cancel.check().is_err();
+        let style = (surface, size_px);
+        let scene = match self.scenes.iter().position(|(known, _)| *known == style) {
+            Some(index) => Ok(self.scenes.swap_remove(index).1),
+            None => self
+                .renderer
+                .upload(self.mesh, surface, size_px, &should_stop),
+        };
+        let drawn = scene.and_then(|mut scene| {
+            let drawn = draw(&mut scene, &should_stop);
+            self.scenes.push((style, scene));
+            drawn
+        });
+        self.timings.render_secs += start.elapsed().as_secs_f64();
+        match drawn {
+            Ok(drawn) => Ok(Some(drawn)),
+            Err(RenderError::Blank) => Ok(None),
+            Err(error) => Err(cancel.explain(error)),
+        }
+    }
+
+    fn load(&self, model: &LoadedModel, name: &str) -> Result<Option<Vec<f32>>, Error> {
+        self.options.cancel.check()?;
+        let Some((store, shape)) = &self.store else {
+            return Ok(None);
+        };
+        let pipeline = model.pipeline(self.options.clay);
+        let key = ViewKey::new(&pipeline, shape, name);
+        store.load(key).map_err(Error::Store)
+    }
+
+    fn save(&self, model: &LoadedModel, name: &str, values: &[f32]) -> Result<(), Error> {
+        let Some((store, shape)) = &self.store else {
+            return Ok(());
+        };
+        let pipeline = model.pipeline(self.options.clay);
+        let key = ViewKey::new(&pipeline, shape, name);
+        store.save(key, values).map_err(Error::Store)
+    }
+}
