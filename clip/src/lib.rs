@@ -28,6 +28,7 @@ mod image_tower;
 mod interrupt;
 mod merge;
 mod operators;
+mod provider;
 mod runtime;
 mod session;
 mod shared_weights;

@@ -42,13 +42,14 @@ pub struct Changed {
     pub after: String,
 }
 
+/// The part of an earlier `summary.json` that is needed here.
 #[derive(Deserialize)]
-struct Summary {
-    settings: Settings,
+struct EarlierSummary {
+    settings: EarlierSettings,
 }
 
 #[derive(Deserialize)]
-struct Settings {
+struct EarlierSettings {
     dataset: String,
 }
 
@@ -70,7 +71,8 @@ impl Earlier {
             fs::read(folder.join(name)).map_err(cannot).map_err(refuse)
         };
         let [rows, summary, ..] = REPORT_FILES;
-        let root = serde_json::from_str::<Summary>(&encoding_rs::UTF_8.decode(&read(summary)?).0);
+        let bytes = read(summary)?;
+        let root = serde_json::from_str::<EarlierSummary>(&encoding_rs::UTF_8.decode(&bytes).0);
         let root = root
             .map_err(|error| refuse(format!("{summary}: {error}")))?
             .settings

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::cache::{entries, file_name};
 use crate::digest::Digests;
-use crate::hub::{RemoteFile, Repository, Snapshot};
+use crate::hub::Repository;
 use crate::model::source_of;
-use crate::store::Source;
+use crate::open::Source;
+use crate::snapshot::{RemoteFile, Snapshot};
 use crate::{Error, Model, Precision, Progress, Result, Store, config, graph, layout};
 
 /// A model that takes space in the caches.

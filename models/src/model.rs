@@ -3,12 +3,9 @@ use std::sync::Arc;
 
 use crate::config::Config;
 use crate::digest::{Digests, short_id};
-use crate::graph::{self, Tower};
 use crate::layout::{Layout, Towers};
 use crate::weights::Weights;
-use crate::{
-    Error, Family, Graph, ImageInput, Precision, Progress, Result, Store, TextInput, Tuning,
-};
+use crate::{Error, Family, ImageInput, Result, TextInput, Tuning};
 
 /// CLIP's training clamps the scale here, and its published checkpoints have reached the clamp.
 const USUAL_LOGIT_SCALE: f32 = 100.0;
@@ -31,11 +28,6 @@ struct Inner {
 }
 
 impl Model {
-    /// Opens a folder, or downloads a model from the hub unless it is cached. See [`Store::open`].
-    pub fn open(name_or_dir: &str, progress: &dyn Fn(Progress)) -> Result<Self> {
-        Store::from_env().open(name_or_dir, progress)
-    }
-
     pub(crate) fn read(
         cache_dir: &Path,
         name: &str,
@@ -152,20 +144,6 @@ impl Model {
     /// The cache folder for what is made from this model, which goes when the model is removed.
     pub fn derived_dir(&self) -> PathBuf {
         self.0.cache_dir.join("models").join(self.id())
-    }
-
-    /// The image tower, which is written on first use. Quantisation needs a [`Tuning`], so a model
-    /// without one gets float32, as [`Graph::precision`] then says.
-    pub fn image_graph(&self, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Graph> {
-        let precision = self
-            .tuning()
-            .map_or(Precision::Float32, |tuning| tuning.precision_for(precision));
-        graph::provide(self, Tower::Image(precision), progress)
-    }
-
-    /// The text tower in float32, which is written on first use.
-    pub fn text_graph(&self, progress: &dyn Fn(Progress)) -> Result<Graph> {
-        graph::provide(self, Tower::Text, progress)
     }
 
     /// Where the model lies, in a form that stays true when the caches are moved.

@@ -6,10 +6,7 @@ use serde::Deserialize;
 
 use crate::Precision;
 use crate::digest::short_id;
-use crate::hub::{RemoteFile, Snapshot};
-
-/// The model that is used unless another is named.
-pub const DEFAULT_MODEL: &str = "google/siglip-base-patch16-224";
+use crate::snapshot::{RemoteFile, Snapshot};
 
 /// Each folder's files, in the order of `build.rs`.
 static FOLDERS: &[[&[u8]; 4]] = include!(concat!(env!("OUT_DIR"), "/tuned.rs"));

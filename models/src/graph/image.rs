@@ -1,13 +1,13 @@
 //! The image tower, for one picture a run.
 
+use super::int8;
 use super::layers::{FLOAT_PRODUCT, Layers, Needed, Product};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
 use super::writer::{GraphWriter, Value};
-use super::{Precision, int8};
 use crate::config::{Config, Transformer};
 use crate::weights::Weights;
-use crate::{Family, Model, Result};
+use crate::{Family, Model, Precision, Result};
 
 const TOWER: &str = "vision_model";
 const POSITIONS: &str = "vision_model.embeddings.position_embedding.weight";

@@ -8,12 +8,11 @@
 use half::f16;
 use ndarray::{ArrayViewMut2, Axis, aview_mut1, aview1, s};
 
-use super::Precision;
 use super::layers::{FLOAT_PRODUCT, Layers, Product};
 use super::matrix::Linear;
 use super::proto::{Attribute, DataType};
 use super::writer::{GraphWriter, Value};
-use crate::{Result, Tuning};
+use crate::{Precision, Result, Tuning};
 
 /// How much of a channel's range moves from the activations into the weights (SmoothQuant's alpha).
 const MIGRATION: f32 = 0.7;

@@ -12,7 +12,6 @@ mod stored;
 mod text;
 mod writer;
 
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,46 +21,13 @@ use crate::layout::Towers;
 use crate::lock::Lock;
 use crate::progress::Report;
 use crate::weights::Weights;
-use crate::{Error, Model, Progress, Result, write_atomically};
+use crate::{Error, Model, Precision, Progress, Result, write_atomically};
+use stored::WEIGHTS_SUFFIX;
 pub use stored::{StoredTensor, StoredWeights};
 use writer::GraphWriter;
 
 /// The folder of notes on which models a set of graphs has served, each a `Model::source`.
 pub(crate) const SOURCES: &str = "sources";
-/// What the name of a graph's weights adds to that of its nodes.
-const WEIGHTS_SUFFIX: &str = "_data";
-
-/// How the image tower computes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Precision {
-    /// The checkpoint as it is.
-    Float32,
-    /// Integer products, with patches that have become alike merged into one token.
-    Int8,
-    /// Like `Int8`, with more patches merged: faster, and further from float32.
-    Int8Fast,
-}
-
-impl Precision {
-    pub(crate) const ALL: [Self; 3] = [Self::Float32, Self::Int8, Self::Int8Fast];
-
-    /// `float32`, `int8` or `int8-fast`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Float32 => "float32",
-            Self::Int8 => "int8",
-            Self::Int8Fast => "int8-fast",
-        }
-    }
-}
-
-impl fmt::Display for Precision {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
 
 /// One tower as an ONNX file. An image tower takes `pixel_values`, and a text tower `input_ids`.
 #[derive(Clone, Debug)]
@@ -87,7 +53,7 @@ impl Graph {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Tower {
+enum Tower {
     Image(Precision),
     Text,
 }
@@ -126,7 +92,23 @@ impl Tower {
     }
 }
 
-pub(crate) fn provide(model: &Model, tower: Tower, progress: Report) -> Result<Graph> {
+impl Model {
+    /// The image tower, which is written on first use. Quantisation needs a [`Tuning`], so a model
+    /// without one gets float32, as [`Graph::precision`] then says.
+    pub fn image_graph(&self, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Graph> {
+        let precision = self
+            .tuning()
+            .map_or(Precision::Float32, |tuning| tuning.precision_for(precision));
+        provide(self, Tower::Image(precision), progress)
+    }
+
+    /// The text tower in float32, which is written on first use.
+    pub fn text_graph(&self, progress: &dyn Fn(Progress)) -> Result<Graph> {
+        provide(self, Tower::Text, progress)
+    }
+}
+
+fn provide(model: &Model, tower: Tower, progress: Report) -> Result<Graph> {
     let stem = format!("{}-v{}", tower.name(), tower.version());
     note_source(model);
     let path = match (&model.layout().towers, tower) {

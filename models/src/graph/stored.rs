@@ -9,6 +9,9 @@ use super::proto::{self, DataType};
 use crate::cache::with_suffix;
 use crate::{Error, Result};
 
+/// What the name of a graph's weights adds to that of its nodes.
+pub(super) const WEIGHTS_SUFFIX: &str = "_data";
+
 /// The weights of a graph that this crate wrote.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -54,7 +57,7 @@ pub(super) fn read(graph_path: &Path) -> Result<StoredWeights> {
     };
     let tensors = model.graph.unwrap_or_default().initializer;
     Ok(StoredWeights {
-        path: with_suffix(graph_path, super::WEIGHTS_SUFFIX),
+        path: with_suffix(graph_path, WEIGHTS_SUFFIX),
         tensors: tensors.into_iter().filter_map(stored).collect(),
     })
 }

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::RemoteFile;
 use super::client::{Client, network_error};
 use super::retry::with_retries;
 use crate::digest::Digests;
 use crate::lock::Lock;
 use crate::progress::Report;
+use crate::snapshot::RemoteFile;
 use crate::{Error, Progress, Result};
 
 pub(super) fn download(

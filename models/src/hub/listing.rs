@@ -5,9 +5,10 @@ use serde::de::DeserializeOwned;
 use ureq::http::Response;
 
 use super::client::{Client, network_error};
+use super::headers;
 use super::retry::with_retries;
-use super::{RemoteFile, Snapshot, headers};
 use crate::digest::{is_checksum, is_hex};
+use crate::snapshot::{RemoteFile, Snapshot};
 use crate::{Error, Result};
 
 /// Only keeps a listing that runs in a circle from going on for ever.

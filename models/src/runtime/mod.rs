@@ -3,7 +3,6 @@
 mod cad;
 mod installed;
 mod pinned;
-mod system;
 mod wheel;
 
 use std::path::PathBuf;
@@ -11,13 +10,9 @@ use std::path::PathBuf;
 pub use self::cad::StepKernelPaths;
 pub use self::installed::Installed;
 use self::pinned::{RUNTIME, WEBGPU_PLUGIN};
-pub use self::system::runtime_advice;
 use self::wheel::Package;
 use crate::cache::path_variable;
 use crate::{Error, Progress, Result, Store, cache_dir};
-
-/// The version of ONNX Runtime that is fetched.
-pub const RUNTIME_VERSION: &str = "1.32.0";
 
 /// The path of ONNX Runtime's library: `ORT_DYLIB_PATH` if that is set, else the Python package's
 /// own, else the one in the cache, which is fetched with `pip download` if it is missing or damaged.

@@ -1,8 +1,7 @@
 //! Microsoft's own wheels, with their checksums.
 
-use super::RUNTIME_VERSION;
 use super::wheel::{Package, Wheel};
-use crate::Error;
+use crate::{Error, RUNTIME_VERSION};
 
 pub(super) const RUNTIME: Package = Package {
     name: "onnxruntime",
@@ -115,3 +114,37 @@ pub(super) const WEBGPU_PLUGIN: Package = Package {
         },
     ],
 };
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::advice_for;
+
+    #[test]
+    fn the_fetched_release_is_advised_only_where_it_exists_and_with_its_least_system() {
+        for wheel in RUNTIME.wheels {
+            let least = match wheel.platform_tag.split('_').collect::<Vec<_>>()[..] {
+                ["manylinux", major, minor, ..] => format!("needs glibc {major}.{minor} "),
+                ["macosx", major, ..] => format!("needs macOS {major} "),
+                _ => "needs Windows".to_owned(),
+            };
+            let advice = advice_for((wheel.os, wheel.arch));
+            assert!(
+                advice.contains(RUNTIME_VERSION) && advice.contains(&least),
+                "{advice}"
+            );
+        }
+        for (system, remedy) in [
+            (("musl", "x86_64"), "glibc 2.28"),
+            (("macos", "x86_64"), "1.23.2"),
+            (("macos", "x86_64"), "macOS 13.4 "),
+            (("linux", "riscv64"), "from source"),
+        ] {
+            let advice = advice_for(system);
+            assert!(
+                !advice.contains(RUNTIME_VERSION) && advice.contains(remedy),
+                "{advice}"
+            );
+        }
+    }
+}

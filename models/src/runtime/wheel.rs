@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::system::SYSTEM;
 use crate::cache::entries;
 use crate::digest::Digests;
 use crate::lock::Lock;
+use crate::platform::SYSTEM;
 use crate::{Error, Progress, Result, write_atomically};
 
 /// The libraries do not use Python, so one wheel a platform serves whichever Python runs pip.
