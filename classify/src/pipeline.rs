@@ -9,7 +9,11 @@ use crate::{
     cascade::{Cascade, SecondModel},
     engine::ViewCache,
     math::{blend, ranking, softmax, unit},
-    method::{self, Look, params::Params, score::Scorer},
+    method::{
+        self, Look,
+        params::{MethodParams, Params},
+        score::{Fit, Scorer},
+    },
     pose,
 };
 
@@ -27,13 +31,8 @@ pub(crate) fn classify(
         SecondModel::Alone => cascade.general.as_ref().ok_or(Error::OtherModel)?,
         _ => labels,
     };
-    let scorer = Scorer::new(
-        &cascade.first,
-        readable,
-        &params.method,
-        &params.first,
-        cancel,
-    )?;
+    let (model, own) = (&cascade.first, &params.first);
+    let scorer = Scorer::new(model, readable, &params.method, own, cancel)?;
     let (orientation, views) = pose::search(shape, &scorer, &params.pose)?;
     let first = method::look(shape, scorer, orientation, views)?;
 
@@ -41,7 +40,7 @@ pub(crate) fn classify(
     let probabilities = softmax(&first.logits);
     let before = first
         .scorer
-        .ranked(&probabilities, 0..probabilities.len())
+        .ranked(&probabilities, 0..labels.set().len())
         .swap_remove(0);
     let is_in_doubt = role == SecondModel::InDoubt && before.score < params.cascade.ask_below;
     let mut second = None;
@@ -51,15 +50,16 @@ pub(crate) fn classify(
         second = Some(method::look(shape, scorer, orientation, Vec::new())?);
     }
 
-    let verdict = match &second {
-        Some(second) if role == SecondModel::Alone => verdict(second, None, params, shape)?,
-        second => verdict(&first, second.as_ref(), params, shape)?,
+    // The second layer of prompts has the last word.
+    let labelled = match &second {
+        Some(second) if role == SecondModel::Alone => label(second, None, params, shape)?,
+        second => label(&first, second.as_ref(), params, shape)?,
     };
     let second_name = cascade.second.name;
     let mut prediction = Prediction {
         model: second
             .as_ref()
-            .map_or(cascade.first.files.name(), |_| second_name)
+            .map_or(model.files.name(), |_| second_name)
             .to_owned(),
         missed_look: (is_in_doubt && second.is_none()).then(|| second_name.to_owned()),
         later_looks: Vec::from_iter(second.map(|second| LaterLook {
@@ -72,40 +72,30 @@ pub(crate) fn classify(
         views: first.views,
         timings: shape.timings,
         embedding: unit(first.embedding).to_vec(),
-        embedding_model_id: cascade.first.files.id().to_owned(),
-        ..verdict
+        embedding_model_id: model.files.id().to_owned(),
+        ..labelled
     };
     prediction.set_warnings(shape.mesh.warnings());
     Ok(prediction)
 }
 
 /// The part of an answer that concerns its labels, from one look, or from two that are blended.
-fn verdict(
+fn label(
     look: &Look<'_>,
     second: Option<&Look<'_>>,
     params: &Params,
     shape: &ViewCache<'_>,
 ) -> Result<Prediction, Error> {
-    let (labels, weight, limits) = (look.scorer.labels, params.cascade.weight, &params.method);
+    let (labels, weight) = (look.scorer.labels, params.cascade.weight);
     let blended = second.map(|second| blend(&look.logits, &second.logits, weight));
     let logits = blended.as_ref().unwrap_or(&look.logits);
     let (probabilities, refinement) = method::decide(look, logits, shape.options)?;
 
     let (all, best) = (labels.set().labels(), ranking(&probabilities)[0]);
-    let fit_in = |look: &Look<'_>| look.scorer.fit_of(best, look.embedding.view());
-    let fit = fit_in(look).and_then(|mut fit| {
-        if let Some(second) = second.map(fit_in) {
-            fit.above_mean = blend(fit.above_mean, second?.above_mean, weight);
-            fit.relatedness = blend(fit.relatedness, second?.relatedness, weight);
-        }
-        Some(fit)
-    });
-    let unknown = fit.is_some_and(|fit| match fit.relatedness > limits.min_relatedness {
-        _ if labels.is_open() && !limits.is_plain => probabilities[best] < limits.min_open_score,
-        true => fit.above_mean < limits.min_related_fit,
-        false => fit.above_mean < limits.min_fit,
-    });
-    let mut verdict = Prediction {
+    let fit = blended_fit(best, look, second, weight);
+    let unknown =
+        fit.is_some_and(|fit| is_unknown(fit, probabilities[best], labels, &params.method));
+    let mut prediction = Prediction {
         label: all[best].name().to_owned(),
         scores: look.scorer.ranked(&probabilities, 0..all.len()),
         fit: fit.map(|fit| fit.above_mean),
@@ -114,6 +104,33 @@ fn verdict(
         ..Prediction::default()
     };
     let categories = all.iter().map(|label| label.category());
-    verdict.set_category(all[best].category(), categories.zip(probabilities));
-    Ok(verdict)
+    prediction.set_category(all[best].category(), categories.zip(probabilities));
+    Ok(prediction)
+}
+
+/// How well a label fits, by the models that have looked.
+fn blended_fit(
+    label: usize,
+    look: &Look<'_>,
+    second: Option<&Look<'_>>,
+    weight: f32,
+) -> Option<Fit> {
+    let mut fit = look.scorer.fit_of(label, look.embedding.view())?;
+    if let Some(second) = second {
+        let other = second.scorer.fit_of(label, second.embedding.view())?;
+        fit.above_mean = blend(fit.above_mean, other.above_mean, weight);
+        fit.relatedness = blend(fit.relatedness, other.relatedness, weight);
+    }
+    Some(fit)
+}
+
+/// Whether the best label, which has this fit and this score, is too poor to be believed.
+fn is_unknown(fit: Fit, score: f32, labels: &PreparedLabels, params: &MethodParams) -> bool {
+    if labels.is_open() && !params.is_plain {
+        score < params.min_open_score
+    } else if fit.relatedness > params.min_relatedness {
+        fit.above_mean < params.min_related_fit
+    } else {
+        fit.above_mean < params.min_fit
+    }
 }

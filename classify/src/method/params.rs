@@ -2,7 +2,7 @@
 //!
 //! The numbers were chosen on train splits. The key of a stored answer hashes their values in the
 //! order in which they stand here, so a new or changed number makes catalogs work their answers out
-//! again, and a renamed one does not.
+//! again, and a renamed one does not. An *open* label set is one that holds all of `general`.
 
 use serde::Serialize;
 use shapeclip_clip::Precision;
