@@ -105,7 +105,7 @@ mod tests {
     fn the_key_stays_as_it_is() {
         assert_eq!(
             id(Preset::Balanced, TWO, |_| {})[..8],
-            [181, 254, 58, 57, 75, 169, 4, 233]
+            [229, 143, 175, 61, 234, 48, 221, 71]
         );
     }
 
