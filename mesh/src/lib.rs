@@ -1,7 +1,8 @@
-//! Reads 3D files into checked triangle meshes, point clouds and Gaussian splats.
+//! Turns a 3D file into the one object that it shows: a [`Mesh`] of triangles, points or splats.
 //!
-//! The content of a file decides its [`Format`], and every reader ends in one shared check, so a
-//! [`Mesh`] can always be drawn. A file that cannot be read gives an [`Error`] with a stable code.
+//! `shapeclip-formats` reads the file into a scene. This crate leaves out what is not the object,
+//! checks and normalises the rest, and makes a surface for a cloud, so a [`Mesh`] can always be
+//! drawn. A file that cannot be read gives an [`Error`] with a stable code.
 //!
 //! ```
 //! let mesh = shapeclip_mesh::Mesh::from_bytes(b"v 0 0 0\nv 2 0 0\nv 0 2 0\nf 1 2 3\n")?;
@@ -11,26 +12,20 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod cloud;
-mod color;
-mod context;
-mod error;
-mod formats;
-mod geometry;
-mod limits;
-mod memory;
+mod measure;
 mod mesh;
-mod meter;
-mod options;
-mod scalar;
-mod source;
-mod text;
-mod texture;
+mod object;
+mod read;
+mod sample;
+mod surfacing;
+mod triangles;
 
-pub use cloud::{Kind, Splat};
-pub use error::Error;
-pub use formats::{EXTENSIONS, Format, StepKernel};
-pub use limits::Limits;
-pub use mesh::{Bounds, Mesh, Part, Wrap};
-pub use options::ReadOptions;
-pub use source::is_table_of_points;
+pub use measure::Bounds;
+pub use mesh::{Geometry, Kind, Mesh, Part, Splats, Triangles};
+pub use read::ReadOptions;
+pub use shapeclip_formats::scene::{Splat, Wrap};
+pub use shapeclip_formats::{
+    Cause, EXTENSIONS, Error, Format, Limits, StepKernel, is_table_of_points,
+};

@@ -1,50 +1,109 @@
 //! The checked mesh.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use image::RgbaImage;
+use shapeclip_formats::Format;
+use shapeclip_formats::scene::{Splat, Warnings, Wrap};
 
-use crate::cloud::Cloud;
-use crate::error::Error;
-use crate::formats::Format;
-use crate::geometry;
-use crate::options::ReadOptions;
+use crate::measure::Bounds;
 
-/// A triangle mesh that has passed the shared check: its indices are in range, its numbers finite,
-/// every vertex is used, and it has some area.
-///
-/// Or a cloud of points or splats, as [`Self::kind`] tells. That has positions and perhaps colours,
-/// but no triangles, parts or area.
+/// Triangles, points or splats, as [`Self::geometry`] tells. Its numbers are finite.
 ///
 /// It holds the object alone: floors, colliders and the like are left out with a warning, unless
-/// it was read with [`ReadOptions::draw_everything`].
+/// it was read with [`ReadOptions::draw_everything`](crate::ReadOptions::draw_everything).
 #[derive(Clone)]
 pub struct Mesh {
-    pub(crate) positions: Vec<[f32; 3]>,
-    pub(crate) triangles: Vec<[u32; 3]>,
-    pub(crate) colors: Option<Vec<[u8; 4]>>,
-    pub(crate) uvs: Option<Vec<[f32; 2]>>,
-    pub(crate) parts: Vec<Part>,
-    pub(crate) textures: Vec<RgbaImage>,
-    pub(crate) format: Format,
-    pub(crate) up_hint: Option<[f32; 3]>,
-    pub(crate) area: f64,
-    pub(crate) bounds: Bounds,
-    pub(crate) triangles_in_file: usize,
-    pub(crate) textures_in_file: usize,
-    pub(crate) object_bounds: Bounds,
-    pub(crate) floor_normal: Option<[f32; 3]>,
-    pub(crate) warnings: Vec<String>,
-    pub(crate) companions: Vec<PathBuf>,
-    pub(crate) cloud: Option<Cloud>,
-    /// Kept once it is known, since nothing that is drawn ever changes.
-    pub(crate) fingerprint: OnceLock<[u8; 32]>,
+    positions: Vec<[f32; 3]>,
+    colors: Option<Vec<[u8; 4]>>,
+    geometry: Geometry,
+    file: FileInfo,
+    /// These two are cached, since nothing that is drawn ever changes.
+    fingerprint: OnceLock<[u8; 32]>,
+    pub(crate) cloud_surface: Arc<OnceLock<Mesh>>,
+}
+
+/// What a [`Mesh`] has beside its positions and colours.
+#[derive(Clone)]
+pub enum Geometry {
+    /// The positions are vertices.
+    Triangles(Triangles),
+    /// A point cloud.
+    Points {
+        /// See [`Mesh::normals`].
+        normals: Option<Vec<[f32; 3]>>,
+    },
+    /// The positions are the centres of Gaussians, and the colours' alpha is their opacity.
+    Splats(Splats),
+}
+
+/// Triangles that have some area, and that use every vertex.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Triangles {
+    /// Into [`Mesh::positions`], in no particular winding.
+    pub indices: Vec<[u32; 3]>,
+    /// Texture coordinates for each vertex: the origin is top left. See also [`Part::wrap`].
+    pub uvs: Option<Vec<[f32; 2]>>,
+    /// One part for each material, covering all triangles in order.
+    pub parts: Vec<Part>,
+    /// Base-colour textures in sRGB, at most 1024 pixels a side.
+    pub textures: Vec<RgbaImage>,
+}
+
+/// Gaussian splats.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Splats {
+    /// One for each position. Their rotations are unit quaternions.
+    pub shapes: Vec<Splat>,
+    /// False if they are too small to cover the surface, so that [`Mesh::solid`] shows it better.
+    pub cover_surface: bool,
+}
+
+/// Which variant of [`Geometry`] a mesh has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Triangles.
+    Mesh,
+    /// A point cloud.
+    Points,
+    /// Gaussian splats.
+    Splats,
+}
+
+impl Kind {
+    /// `mesh`, `points` or `splats`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mesh => "mesh",
+            Self::Points => "points",
+            Self::Splats => "splats",
+        }
+    }
+}
+
+/// What the file says beside what is drawn. The method of [`Mesh`] with a field's name explains it.
+#[derive(Clone, Default)]
+pub(crate) struct FileInfo {
+    pub format: Format,
+    pub up_hint: Option<[f32; 3]>,
+    pub area: f64,
+    pub bounds: Bounds,
+    pub object_bounds: Bounds,
+    pub triangles_in_file: usize,
+    pub points_in_file: usize,
+    pub textures_in_file: usize,
+    pub floor_normal: Option<[f32; 3]>,
+    pub warnings: Warnings,
+    pub companions: Vec<PathBuf>,
 }
 
 /// The triangles that share one material. Its colour is vertex colour × `base_color` × texture.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Part {
     /// A range of [`Mesh::triangles`], never empty.
@@ -59,68 +118,49 @@ pub struct Part {
     pub wrap: [Wrap; 2],
 }
 
-/// What a texture shows where a coordinate is below 0 or above 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat = 0,
-    /// The colour at its edge.
-    Clamp = 1,
-    /// Its mirror image and itself, in turn.
-    Mirror = 2,
-}
-
-/// An axis-aligned box.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Bounds {
-    /// The lowest x, y and z.
-    pub min: [f64; 3],
-    /// The highest x, y and z.
-    pub max: [f64; 3],
-}
-
 impl Mesh {
-    /// Nothing yet, for a check to fill in.
-    pub(crate) fn blank(format: Format) -> Self {
-        let bounds = geometry::Extent::EMPTY.into();
+    pub(crate) fn new(
+        positions: Vec<[f32; 3]>,
+        colors: Option<Vec<[u8; 4]>>,
+        geometry: Geometry,
+        file: FileInfo,
+    ) -> Self {
         Self {
-            positions: Vec::new(),
-            triangles: Vec::new(),
-            colors: None,
-            uvs: None,
-            parts: Vec::new(),
-            textures: Vec::new(),
-            format,
-            up_hint: None,
-            area: 0.0,
-            bounds,
-            triangles_in_file: 0,
-            textures_in_file: 0,
-            object_bounds: bounds,
-            floor_normal: None,
-            warnings: Vec::new(),
-            companions: Vec::new(),
-            cloud: None,
+            positions,
+            colors,
+            geometry,
+            file,
             fingerprint: OnceLock::new(),
+            cloud_surface: Arc::default(),
         }
     }
 
-    /// Reads a file with the default [`ReadOptions`].
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        ReadOptions::default().open(path)
+    /// Forgets the format and its up axis, where that only carried the shape out of another program.
+    #[must_use]
+    pub fn without_format(mut self) -> Self {
+        (self.file.format, self.file.up_hint) = (Format::Memory, None);
+        self
     }
 
-    /// Reads a file's bytes. Nothing on disk is opened, whatever the bytes refer to.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        ReadOptions::default().read(bytes)
+    /// Its triangles, points or splats.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
     }
 
-    /// Checks a mesh that is already in memory. Its format is [`Format::Memory`].
-    pub fn from_triangles(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Self, Error> {
-        ReadOptions::default().triangles(positions, triangles, None)
+    /// Which of these it holds.
+    pub fn kind(&self) -> Kind {
+        match self.geometry {
+            Geometry::Triangles(_) => Kind::Mesh,
+            Geometry::Points { .. } => Kind::Points,
+            Geometry::Splats(_) => Kind::Splats,
+        }
+    }
+
+    fn as_triangles(&self) -> Option<&Triangles> {
+        match &self.geometry {
+            Geometry::Triangles(triangles) => Some(triangles),
+            _ => None,
+        }
     }
 
     /// Vertices or points in the file's own axes, centred and scaled so that the main body fits the
@@ -129,80 +169,101 @@ impl Mesh {
         &self.positions
     }
 
-    /// Indices into [`Self::positions`], in no particular winding.
-    pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.triangles
-    }
-
-    /// An sRGB colour for each vertex; white for the vertices of a part that has none.
+    /// An sRGB colour for each position; white for the vertices of a part that has none.
     pub fn colors(&self) -> Option<&[[u8; 4]]> {
         self.colors.as_deref()
     }
 
-    /// Texture coordinates for each vertex: the origin is top left. See also [`Part::wrap`].
+    /// [`Triangles::indices`], or none for a cloud.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.as_triangles().map_or(&[], |own| &own.indices)
+    }
+
+    /// [`Triangles::uvs`], or none for a cloud.
     pub fn uvs(&self) -> Option<&[[f32; 2]]> {
-        self.uvs.as_deref()
+        self.as_triangles()?.uvs.as_deref()
     }
 
-    /// One part for each material, covering all triangles in order. Only a cloud has none.
+    /// [`Triangles::parts`], or none for a cloud.
     pub fn parts(&self) -> &[Part] {
-        &self.parts
+        self.as_triangles().map_or(&[], |own| &own.parts)
     }
 
-    /// Base-colour textures in sRGB, at most 1024 pixels a side.
+    /// [`Triangles::textures`], or none for a cloud.
     pub fn textures(&self) -> &[RgbaImage] {
-        &self.textures
+        self.as_triangles().map_or(&[], |own| &own.textures)
+    }
+
+    /// The normal that a cloud's file gives each point: a unit vector, or zero where it has none.
+    pub fn normals(&self) -> Option<&[[f32; 3]]> {
+        match &self.geometry {
+            Geometry::Points { normals } => normals.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// [`Splats::shapes`], or none for other geometry.
+    pub fn splats(&self) -> &[Splat] {
+        match &self.geometry {
+            Geometry::Splats(splats) => &splats.shapes,
+            _ => &[],
+        }
     }
 
     /// The format of the content, inside any gzip or zip.
     pub fn format(&self) -> Format {
-        self.format
+        self.file.format
     }
 
     /// The up direction that the file states, or else that its format has by convention.
     pub fn up_hint(&self) -> Option<[f32; 3]> {
-        self.up_hint
+        self.file.up_hint
     }
 
     /// The area of all the file's triangles, drawn or left out, in its own units.
     pub fn area(&self) -> f64 {
-        self.area
+        self.file.area
     }
 
     /// The box around all the file's triangles or points, drawn or left out, in its own axes and units.
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        self.file.bounds
     }
 
     /// How many triangles the file has, drawn or left out.
     pub fn triangles_in_file(&self) -> usize {
-        self.triangles_in_file
+        self.file.triangles_in_file
+    }
+
+    /// How many points or splats the file has, drawn or left out; 0 for triangles.
+    pub fn points_in_file(&self) -> usize {
+        self.file.points_in_file
     }
 
     /// How many textures the file's triangles use, drawn or left out.
     pub fn textures_in_file(&self) -> usize {
-        self.textures_in_file
+        self.file.textures_in_file
     }
 
     /// The box around what is drawn and framed, in the file's own axes and units.
     pub fn object_bounds(&self) -> Bounds {
-        self.object_bounds
+        self.file.object_bounds
     }
 
     /// The unit vector from a floor or shadow plane that was left out towards the object. `None`
     /// without one, and where it may as well be a wall.
     pub fn floor_normal(&self) -> Option<[f32; 3]> {
-        self.floor_normal
+        self.file.floor_normal
     }
 
     /// What was missing, left out or mended.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.file.warnings.0
     }
 
     /// Files on disk, other than the mesh itself, that were opened or looked for.
     pub fn companions(&self) -> &[PathBuf] {
-        &self.companions
+        &self.file.companions
     }
 
     /// A BLAKE3 hash of everything that is drawn. Names, the format and its up hint are left out.
@@ -218,25 +279,29 @@ impl Mesh {
                 .update(bytes);
         };
         add(bytemuck::cast_slice(&self.positions));
-        add(bytemuck::cast_slice(&self.triangles));
+        add(bytemuck::cast_slice(self.triangles()));
         add(self.colors().unwrap_or_default().as_flattened());
         add(bytemuck::cast_slice(self.uvs().unwrap_or_default()));
-        for part in &self.parts {
+        for part in self.parts() {
             let texture = part.texture.map_or(u64::MAX, |index| index as u64);
             add(bytemuck::cast_slice(&[part.triangles.end as u64, texture]));
             add(bytemuck::cast_slice(part.base_color.as_slice()));
             add(bytemuck::cast_slice(part.alpha_cutoff.as_slice()));
-            // Added only where it shows, so that the fingerprints in stored catalogs stay valid.
+            // Stored catalogs are keyed by fingerprints in which the default mode is absent.
             if part.wrap != [Wrap::Repeat; 2] {
                 add(&part.wrap.map(|wrap| wrap as u8));
             }
         }
-        for texture in &self.textures {
+        for texture in self.textures() {
             add(&texture.width().to_le_bytes());
             add(texture.as_raw());
         }
-        if let Some(cloud) = &self.cloud {
-            cloud.hash(add);
+        if self.kind() != Kind::Mesh {
+            add(bytemuck::cast_slice(self.normals().unwrap_or_default()));
+        }
+        for splat in self.splats() {
+            add(bytemuck::cast_slice(&splat.scale));
+            add(bytemuck::cast_slice(&splat.rotation));
         }
         hasher.finalize().into()
     }
@@ -245,12 +310,12 @@ impl Mesh {
 impl std::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Mesh")
-            .field("format", &self.format)
-            .field("triangles", &self.triangles.len())
+            .field("format", &self.file.format)
+            .field("triangles", &self.triangles().len())
             .field("points", &self.points_in_file())
-            .field("area", &self.area)
-            .field("bounds", &self.bounds)
-            .field("warnings", &self.warnings)
+            .field("area", &self.file.area)
+            .field("bounds", &self.file.bounds)
+            .field("warnings", &self.file.warnings.0)
             .finish_non_exhaustive()
     }
 }

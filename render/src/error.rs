@@ -42,8 +42,8 @@ pub enum Error {
 
 impl From<shapeclip_mesh::Error> for Error {
     fn from(error: shapeclip_mesh::Error) -> Self {
-        match error.code() {
-            "stopped" => Self::Stopped,
+        match error.cause() {
+            shapeclip_mesh::Cause::Stopped => Self::Stopped,
             _ => Self::Mesh(error),
         }
     }
@@ -60,8 +60,7 @@ enum Code {
 }
 
 impl Error {
-    /// The codes that start in this crate.
-    #[doc(hidden)]
+    /// Every code that [`Self::code`] can give, apart from those of [`Self::Mesh`].
     pub const CODES: &[&str] = <Code as strum::VariantNames>::VARIANTS;
 
     /// A stable name for the cause.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use glam::{Mat3, Quat, Vec2, Vec3};
-use shapeclip_mesh::Mesh;
+use shapeclip_mesh::{Geometry, Mesh};
 
 use crate::{
     Error, Renderer,
@@ -41,12 +41,15 @@ pub(crate) struct Splats<'mesh> {
 
 impl<'mesh> Splats<'mesh> {
     pub fn of(mesh: &'mesh Mesh) -> Option<Self> {
-        let colors = mesh.colors().filter(|_| mesh.is_drawn_as_splats())?;
+        let Geometry::Splats(splats) = mesh.geometry() else {
+            return None;
+        };
+        let colors = mesh.colors().filter(|_| splats.cover_surface)?;
         let mut chosen = Vec::from_iter(0..colors.len() as u32);
         if chosen.len() > MOST_SPLATS {
             // Floats above zero sort as their bits do.
             chosen.select_nth_unstable_by_key(MOST_SPLATS, |&index| {
-                let [x, y, z] = mesh.splats()[index as usize].scale;
+                let [x, y, z] = splats.shapes[index as usize].scale;
                 let cover = (x * y + y * z + z * x) * f32::from(colors[index as usize][3]);
                 Reverse(cover.to_bits())
             });

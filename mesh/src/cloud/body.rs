@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{nearest::Nearest, quantile};
-use crate::geometry::Extent;
+use super::kd_tree::Nearest;
+use super::statistics::{quantile, some_of};
+use crate::measure::{self, Extent};
 
 const SAMPLES: usize = 8192;
 /// A point is alone if this many neighbours lie several times farther off than is usual,
@@ -17,22 +18,17 @@ const STRAY_RULES: [(f32, f32); 2] = [(0.02, 2.5), (0.2, 8.0)];
 
 /// The box outside which points are strays.
 pub(super) fn extent(positions: &[[f64; 3]]) -> Extent {
-    let chosen = some_indices(positions.len(), SAMPLES).into_iter();
-    let mut sample = Vec::from_iter(chosen.map(|index| positions[index]));
+    let mut sample = some_of(positions, SAMPLES);
     // Scanners write each beam that hit nothing as one and the same point.
     sample.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
     sample.dedup();
-    let middle = DVec3::from([0, 1, 2].map(|axis| {
-        let mut along = Vec::from_iter(sample.iter().map(|point| point[axis]));
-        *along
-            .select_nth_unstable_by(sample.len() / 2, f64::total_cmp)
-            .1
-    }));
-    let mut offsets = Vec::from_iter(sample.iter().map(|&point| DVec3::from(point) - middle));
+    let sample = Vec::from_iter(measure::points(&sample));
+    let middle = measure::median(&sample);
+    let mut offsets = Vec::from_iter(sample.iter().map(|point| point - middle));
     offsets.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     let size = offsets[offsets.len() * 3 / 4].length();
     if offsets.len() <= 4 * COMPANY || !size.is_normal() {
-        return Extent::of(positions.iter().copied().map(DVec3::from));
+        return Extent::of(measure::points(positions));
     }
     let scaled = |offset: &DVec3| (offset / size).clamp_length_max(1e9).as_vec3();
     let points = Vec::from_iter(offsets.iter().map(scaled));
@@ -57,15 +53,4 @@ fn before_gap(points: &[Vec3]) -> usize {
             .any(|&(share, times)| left <= share && jump > times)
     };
     (1..points.len()).find(is_gap).unwrap_or(points.len())
-}
-
-/// At most `most` indices below `count`. They fall unevenly, since a scanner's rows repeat.
-pub(super) fn some_indices(count: usize, most: usize) -> Vec<usize> {
-    if count <= most {
-        return (0..count).collect();
-    }
-    let mut random = fastrand::Rng::with_seed(0);
-    let start = |step: usize| step as u64 * count as u64 / most as u64;
-    let within = |step| random.u64(start(step)..start(step + 1)) as usize;
-    (0..most).map(within).collect()
 }

@@ -1,187 +1,124 @@
-//! Point clouds and Gaussian splats, behind the interface of [`Mesh`].
+//! From a scene's points or splats to a [`Mesh`]: without strays, and normalised.
 
 mod body;
-mod check;
-mod nearest;
-mod sample;
-mod skin;
+pub(crate) mod kd_tree;
+pub(crate) mod statistics;
 
-use std::sync::{Arc, OnceLock};
+use glam::{DVec3, DVec4, Vec3};
+use shapeclip_formats::scene::{Points, Splat};
+use shapeclip_formats::{Cause, Error, Options};
 
-pub(crate) use self::check::check;
-use crate::error::Error;
-use crate::formats::Format;
-use crate::geometry::Draft;
-use crate::options::guarded;
-use crate::{Mesh, ReadOptions};
+use self::kd_tree::Nearest;
+use self::statistics::{quantile, some_of};
+use crate::check::{LARGEST_COORDINATE, is_painted};
+use crate::measure::{self, BoundingSphere, Extent};
+use crate::mesh::{FileInfo, Geometry, Mesh, Splats};
 
-/// What a [`Mesh`] is made of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Kind {
-    /// Triangles.
-    Mesh,
-    /// A point cloud.
-    Points,
-    /// Gaussian splats.
-    Splats,
-}
+/// With fewer, the points tell nothing of the surface between them.
+const LEAST_POINTS: usize = 64;
+/// A splat that is fainter, of 255, changes no picture.
+const LEAST_OPACITY: u8 = 2;
+/// Splats whose size is below this share of their distance from each other are plain points.
+const TINY_SIZE: f32 = 0.1;
+/// In radii of the body.
+const LARGEST_SPLAT: f64 = 10.0;
 
-impl Kind {
-    /// `mesh`, `points` or `splats`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mesh => "mesh",
-            Self::Points => "points",
-            Self::Splats => "splats",
-        }
-    }
-}
-
-/// The form of one Gaussian. Its centre is in [`Mesh::positions`], and its colour and opacity are
-/// in [`Mesh::colors`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Splat {
-    /// The standard deviation along each of its own axes, in the units of the positions.
-    pub scale: [f32; 3],
-    /// The unit quaternion `[x, y, z, w]` that turns those axes into the file's.
-    pub rotation: [f32; 4],
-}
-
-/// Points while they are being read, in the file's own units. Each other list is empty, or as long
-/// as `positions`.
-#[derive(Default)]
-pub(crate) struct Points {
-    pub positions: Vec<[f64; 3]>,
-    pub colors: Vec<[u8; 4]>,
-    pub normals: Vec<[f32; 3]>,
-    pub splats: Vec<Splat>,
-}
-
-impl Points {
-    pub fn into_draft(self, format: Format) -> Draft {
-        Draft {
-            points: Some(self),
-            ..Draft::new(format)
-        }
-    }
-
-    /// Keeps the points for whose index `keep` is true, and returns how many went.
-    fn retain(&mut self, keep: impl Fn(&Self, usize) -> bool) -> usize {
-        fn sieve<T>(values: &mut Vec<T>, kept: &[bool]) {
-            let mut kept = kept.iter();
-            values.retain(|_| kept.next() == Some(&true));
-        }
-        let kept = Vec::from_iter((0..self.positions.len()).map(|index| keep(self, index)));
-        sieve(&mut self.positions, &kept);
-        sieve(&mut self.colors, &kept);
-        sieve(&mut self.normals, &kept);
-        sieve(&mut self.splats, &kept);
-        kept.len() - self.positions.len()
-    }
-}
-
-/// What a checked cloud has beside its positions and colours.
-#[derive(Clone)]
-pub(crate) struct Cloud {
-    normals: Vec<[f32; 3]>,
-    splats: Vec<Splat>,
-    are_dots: bool,
-    points_in_file: usize,
-    skin: Arc<OnceLock<Mesh>>,
-}
-
-impl Cloud {
-    pub fn hash(&self, mut add: impl FnMut(&[u8])) {
-        add(bytemuck::cast_slice(&self.normals));
-        for Splat { scale, rotation } in &self.splats {
-            add(bytemuck::cast_slice(scale));
-            add(bytemuck::cast_slice(rotation));
-        }
-    }
-}
-
-impl Mesh {
-    /// Checks a point cloud that is already in memory. Colours are sRGB. Its format is
-    /// [`Format::Memory`].
-    ///
-    /// ```
-    /// use shapeclip_mesh::{Kind, Mesh};
-    ///
-    /// let sheet = Vec::from_iter((0..400).map(|i| [f64::from(i % 20), f64::from(i / 20), 0.0]));
-    /// let cloud = Mesh::from_points(&sheet, None, None)?;
-    /// assert_eq!((cloud.kind(), cloud.positions().len()), (Kind::Points, 400));
-    /// # Ok::<(), shapeclip_mesh::Error>(())
-    /// ```
-    pub fn from_points(
-        positions: &[[f64; 3]],
-        colors: Option<&[[u8; 3]]>,
-        normals: Option<&[[f32; 3]]>,
-    ) -> Result<Self, Error> {
-        ReadOptions::default().points(positions, colors, normals)
-    }
-
-    /// Whether it holds triangles, points or splats.
-    pub fn kind(&self) -> Kind {
-        match &self.cloud {
-            None => Kind::Mesh,
-            Some(cloud) if cloud.splats.is_empty() => Kind::Points,
-            Some(_) => Kind::Splats,
-        }
-    }
-
-    /// How many points or splats the file has, drawn or left out; 0 for triangles.
-    pub fn points_in_file(&self) -> usize {
-        self.cloud.as_ref().map_or(0, |cloud| cloud.points_in_file)
-    }
-
-    /// The normal that a cloud's file gives each point: a unit vector, or zero where it has none.
-    pub fn normals(&self) -> Option<&[[f32; 3]]> {
-        Some(&self.cloud.as_ref()?.normals[..]).filter(|normals| !normals.is_empty())
-    }
-
-    /// One for each position if the kind is [`Kind::Splats`], and else none.
-    pub fn splats(&self) -> &[Splat] {
-        self.cloud.as_ref().map_or(&[], |cloud| &cloud.splats)
-    }
-
-    /// Whether it has splats that are large enough to show the shape. All else is drawn as
-    /// [`Self::solid`].
-    #[doc(hidden)]
-    pub fn is_drawn_as_splats(&self) -> bool {
-        self.cloud.as_ref().is_some_and(|cloud| !cloud.are_dots)
-    }
-
-    /// The solid thing as triangles: a mesh itself, or a closed surface around a cloud's points.
-    ///
-    /// That surface is made on the first call, which takes up to a few seconds. A program that works
-    /// through many files or has a deadline should call [`Self::try_solid`].
-    pub fn solid(&self) -> &Self {
-        self.try_solid(&|| false)
-            .expect("only a bug can fail a surfacing that is never stopped")
-    }
-
-    /// Like [`Self::solid`], but it asks `should_stop` between the steps of surfacing and then gives
-    /// up with the code `stopped`, and a panic becomes an error. After either, a later call starts anew.
-    pub fn try_solid(&self, should_stop: &dyn Fn() -> bool) -> Result<&Self, Error> {
-        let Some(cloud) = &self.cloud else {
-            return Ok(self);
-        };
-        if let Some(known) = cloud.skin.get() {
-            return Ok(known);
-        }
-        // The work is done outside the cell, so that no caller waits past its deadline for another.
-        let made = guarded("surfacing", || skin::around(self, should_stop))?;
-        Ok(cloud.skin.get_or_init(|| made))
-    }
-}
-
-/// The value that this share of them lies below; 0 if there is none.
-fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
-    let Some(last) = values.len().checked_sub(1) else {
-        return 0.0;
+pub(crate) fn mesh(
+    mut points: Points,
+    mut file: FileInfo,
+    options: &Options,
+) -> Result<Mesh, Error> {
+    let (total, has_splats) = (points.positions.len(), !points.splats.is_empty());
+    let least = if has_splats { 2 } else { LEAST_POINTS };
+    let check_count = |points: &Points| match points.positions.len() {
+        found if found < least => Err(Cause::OnlyPoints(format!(
+            "and too few points to show a shape: {found}, where {least} are needed. Export a \
+             denser cloud"
+        ))),
+        _ => Ok(()),
     };
-    let place = (last as f32 * share) as usize;
-    *values.select_nth_unstable_by(place, f32::total_cmp).1
+    check_count(&points)?;
+    // A depth camera writes NaN wherever it saw nothing, which may be most of its picture.
+    let bad = points.retain(is_finite);
+    if points.positions.len() < least {
+        let message = format!(
+            "numbers are not finite (NaN, infinite or absurdly large) in {bad} of {total} points. \
+             Export the cloud again"
+        );
+        return Err(Cause::NotFinite(message).into());
+    }
+    if bad > 0 {
+        let warning = format!("{bad} points whose numbers are not finite were dropped");
+        file.warnings.add(warning);
+    }
+    file.bounds = Extent::of(measure::points(&points.positions)).into();
+    if has_splats {
+        points.retain(|points, index| points.colors[index][3] >= LEAST_OPACITY);
+        check_count(&points)?;
+    }
+    options.check_stop()?;
+    if !options.keep_everything {
+        let body = body::extent(&points.positions);
+        let is_inside = |point: DVec3| body.holds(Extent::of([point]));
+        let strays = points.retain(|points, index| is_inside(points.positions[index].into()));
+        if strays > 0 {
+            let warning = format!("{strays} stray far-off points are left out of the picture");
+            file.warnings.add(warning);
+        }
+    }
+
+    let sphere = BoundingSphere::of(measure::points(&points.positions));
+    if !sphere.radius.is_normal() {
+        return Err(Cause::NoArea("the cloud has no area: its points coincide").into());
+    }
+    (file.object_bounds, file.points_in_file) = (sphere.extent.into(), total);
+    let normalise = |point| sphere.normalise(point).as_vec3().to_array();
+    let positions = Vec::from_iter(measure::points(&points.positions).map(normalise));
+    let geometry = match has_splats {
+        true => splats(points.splats, &positions, sphere.radius),
+        false => with_normals(points.normals),
+    };
+    let colors = (has_splats || is_painted(&points.colors)).then_some(points.colors);
+    Ok(Mesh::new(positions, colors, geometry, file))
+}
+
+fn with_normals(mut normals: Vec<[f32; 3]>) -> Geometry {
+    for normal in &mut normals {
+        // This takes 64 bits, since the square of a tiny number has too few digits in 32.
+        let unit = DVec3::from(normal.map(f64::from)).normalize_or_zero();
+        *normal = unit.as_vec3().into();
+    }
+    // Exporters fill normals that were never worked out with zeros.
+    let normals = Some(normals).filter(|all| all.iter().any(|&normal| normal != [0.0; 3]));
+    Geometry::Points { normals }
+}
+
+fn splats(mut shapes: Vec<Splat>, positions: &[[f32; 3]], radius: f64) -> Geometry {
+    for splat in &mut shapes {
+        let scaled = |side: f32| (f64::from(side.abs()) / radius).min(LARGEST_SPLAT) as f32;
+        let rotation = DVec4::from(splat.rotation.map(f64::from)).normalize_or(DVec4::W);
+        (splat.scale, splat.rotation) = (splat.scale.map(scaled), rotation.as_vec4().into());
+    }
+    Geometry::Splats(Splats {
+        cover_surface: shapes.len() < LEAST_POINTS || !are_tiny(positions, &shapes),
+        shapes,
+    })
+}
+
+fn is_finite(points: &Points, index: usize) -> bool {
+    let is_usual = |coordinate: &f64| coordinate.abs() <= LARGEST_COORDINATE;
+    let has_size = |splat: &Splat| Vec3::from(splat.scale).is_finite();
+    points.positions[index].iter().all(is_usual) && points.splats.get(index).is_none_or(has_size)
+}
+
+/// Converters turn a plain cloud into splats of one tiny size, which would cover nothing.
+fn are_tiny(positions: &[[f32; 3]], splats: &[Splat]) -> bool {
+    const SAMPLES: usize = 2048;
+    let sample = Vec::from_iter(some_of(positions, SAMPLES).into_iter().map(Vec3::from));
+    // On a surface, the spacing falls with the root of the number of points.
+    let thinning = (sample.len() as f32 / splats.len() as f32).sqrt();
+    let spacing = quantile(Nearest::among(&sample).reaches(&sample, 3), 0.5) * thinning;
+    let sizes = some_of(splats, SAMPLES).into_iter();
+    let sizes = sizes.map(|splat| Vec3::from(splat.scale).max_element());
+    quantile(sizes.collect(), 0.9) < TINY_SIZE * spacing
 }

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, DVec4, Quat};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-use shapeclip_mesh::{Kind, Mesh};
+use shapeclip_mesh::{Geometry, Kind, Mesh};
 
 use super::writers::floats;
 use super::{in_file, known};
@@ -166,7 +166,7 @@ fn are_splats(mesh: &Mesh, splats: &[Gaussian]) -> Result<(), String> {
         (mesh.kind(), mesh.splats().len()),
         (Kind::Splats, splats.len()),
     )?;
-    equal(mesh.is_drawn_as_splats(), true)?;
+    equal(covers_surface(&mesh), true)?;
     let place = in_file(mesh);
     let radius = place([1.0, 0.0, 0.0]).distance(place([0.0; 3]));
     for (index, wanted) in splats.iter().enumerate() {
@@ -212,8 +212,9 @@ fn splats_too_small_to_cover_anything_are_drawn_as_points() {
         ..random_splats(0)[0]
     };
     let dots = read(splat(&Vec::from_iter(known().into_iter().map(dot))));
-    assert_eq!(
-        (dots.kind(), dots.is_drawn_as_splats()),
-        (Kind::Splats, false)
-    );
+    assert_eq!((dots.kind(), covers_surface(&dots)), (Kind::Splats, false));
+}
+
+fn covers_surface(mesh: &Mesh) -> bool {
+    matches!(mesh.geometry(), Geometry::Splats(splats) if splats.cover_surface)
 }

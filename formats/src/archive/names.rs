@@ -1,0 +1,106 @@
+//! The names of a zip's members, and which of them a name in a mesh file means.
+//!
+//! Neither a zip nor an OBJ file has to say what code page its names are in, and none is guessed.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::text;
+
+#[derive(Default)]
+pub(crate) struct Names {
+    /// As they are shown: with forward slashes, and without a leading one.
+    pub shown: Vec<String>,
+    /// Each name as a text file with the same bytes would be read.
+    as_in_text: Vec<String>,
+    folders: Vec<String>,
+    by_lower_case: HashMap<String, Vec<usize>>,
+    /// The names that are not all ASCII. `None` stands for several.
+    by_outline: HashMap<String, Option<usize>>,
+}
+
+fn tidy(name: &str) -> String {
+    let name = name.replace('\\', "/");
+    name.trim_start_matches("./")
+        .trim_start_matches('/')
+        .to_owned()
+}
+
+/// A name as a text file with the same bytes would be read, without empty steps.
+fn as_in_text(raw: &[u8]) -> String {
+    let steps: Vec<_> = raw.split(|&byte| byte == b'/').map(text::string).collect();
+    let name = tidy(&steps.join("/"));
+    let steps: Vec<_> = name.split_inclusive('/').filter(|&s| s != "/").collect();
+    steps.concat()
+}
+
+fn folder(raw: &[u8]) -> &[u8] {
+    let is_unicode = std::str::from_utf8(raw).is_ok();
+    // In East Asian code pages, the second byte of a letter may be that of a backslash.
+    let ends_folder = |pair: &[u8]| match pair[1] {
+        b'\\' => is_unicode || pair[0].is_ascii(),
+        byte => byte == b'/',
+    };
+    &raw[..raw.windows(2).rposition(ends_folder).map_or(0, |at| at + 1)]
+}
+
+/// What all code pages agree on: the ASCII letters of a name, and where there are others.
+fn outline(name: &str) -> String {
+    let mut outline: Vec<char> = name
+        .chars()
+        .map(|c| if c.is_ascii() { c } else { '\0' }.to_ascii_lowercase())
+        .collect();
+    outline.dedup_by(|a, b| (*a, *b) == ('\0', '\0'));
+    outline.into_iter().collect()
+}
+
+impl Names {
+    /// Adds the next member. `decoded` is its name as the zip standard reads it.
+    pub fn push(&mut self, raw: &[u8], decoded: Option<Cow<str>>) {
+        // Many tools write UTF-8 names without saying so.
+        let shown = std::str::from_utf8(raw).map(Cow::from).ok().or(decoded);
+        let shown = tidy(&shown.unwrap_or_else(|| text::string(raw)));
+        self.folders.push(as_in_text(folder(raw)));
+        let as_in_text = as_in_text(raw);
+
+        let index = self.shown.len();
+        for name in [&shown, &as_in_text] {
+            let alike = self.by_lower_case.entry(name.to_lowercase()).or_default();
+            if alike.last() != Some(&index) {
+                alike.push(index);
+            }
+        }
+        if !shown.is_ascii() {
+            self.by_outline
+                .entry(outline(&shown))
+                .and_modify(|only| *only = None)
+                .or_insert(Some(index));
+        }
+        self.shown.push(shown);
+        self.as_in_text.push(as_in_text);
+    }
+
+    /// The member of this name, or else one whose name differs only in letter case.
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        let alike = self.by_lower_case.get(&name.to_lowercase())?;
+        let spelled = |names: &[String]| alike.iter().find(|&&index| names[index] == name);
+        spelled(&self.shown)
+            .or_else(|| spelled(&self.as_in_text))
+            .or(alike.first())
+            .copied()
+    }
+
+    /// The one member that this name can mean if the two are in different code pages.
+    pub fn in_another_code_page(&self, name: &str) -> Option<usize> {
+        let index = (*self.by_outline.get(&outline(name))?)?;
+        // Where both are Unicode, they are simply different names.
+        let file_name = name.rsplit('/').next()?;
+        let may_be_bytes = file_name.chars().all(|c| u8::try_from(c).is_ok());
+        (may_be_bytes || self.shown[index] != self.as_in_text[index]).then_some(index)
+    }
+
+    /// The folder of a member, spelled so that a name from a text file can be joined to it.
+    pub fn folder_of(&self, index: usize) -> &str {
+        &self.folders[index]
+    }
+}

@@ -1,0 +1,39 @@
+//! How a file is to be read.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::archive::{Archive, FileState, Recent};
+use crate::error::{Cause, Result};
+use crate::limits::Limits;
+
+/// A callback that reading consults.
+pub type Predicate = Arc<dyn Fn() -> bool + Send + Sync>;
+
+/// How to read a scene. `ReadOptions` in `shapeclip-mesh` sets these, and says more about each.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// What one file may cost.
+    pub limits: Limits,
+    /// The only folder under which companion files may be opened.
+    pub root: Option<PathBuf>,
+    /// Which member of a zip to read.
+    pub member: Option<String>,
+    /// Keeps a slicer's modifiers and supports, which are otherwise skipped while reading.
+    pub keep_everything: bool,
+    /// Asked now and then. Once it is true, reading gives up with the code `stopped`.
+    pub should_stop: Option<Predicate>,
+    /// Asked once, before reading grows past about 100 MB. If it is false, reading stops likewise.
+    pub allow_large: Option<Predicate>,
+    pub(crate) recent_zip: Recent<FileState, Archive<'static>>,
+}
+
+impl Options {
+    /// Fails with the code `stopped` once [`Self::should_stop`] says so.
+    pub fn check_stop(&self) -> Result<()> {
+        match self.should_stop.as_ref().is_some_and(|stop| stop()) {
+            true => Err(Cause::Stopped.into()),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The mesh of one 3MF object.
+
+use std::ops::RangeInclusive;
+
+use super::paint::{Paint, Palette};
+use super::slicer;
+use super::xml::{self, Tag};
+use crate::color;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::readers::appearance;
+use crate::scene::{Material, Surface, Vertex, Welder};
+
+pub(super) struct Object {
+    pub node: usize,
+    /// False for supports and for a slicer's modifiers.
+    pub is_drawn: bool,
+    /// Some of its triangles were passed over as a modifier.
+    pub has_helpers: bool,
+    pub has_solid_paint: bool,
+    pub surface: Surface,
+    group: Option<usize>,
+    index: Option<usize>,
+    helpers: Vec<RangeInclusive<usize>>,
+    vertices: usize,
+    triangles: usize,
+}
+
+impl Object {
+    pub fn new(tag: &Tag, node: usize, helpers: Vec<RangeInclusive<usize>>, cx: &Context) -> Self {
+        Self {
+            node,
+            is_drawn: cx.options.keep_everything
+                || !matches!(
+                    tag.text("type").as_deref(),
+                    Some("other" | "support" | "solidsupport")
+                ),
+            has_helpers: false,
+            has_solid_paint: false,
+            surface: Surface::default(),
+            group: tag.id("pid"),
+            index: tag.id("pindex"),
+            helpers,
+            vertices: 0,
+            triangles: 0,
+        }
+    }
+
+    pub fn add_vertex(&mut self, tag: &Tag, cx: &mut Context) -> Result<()> {
+        let [Some(x), Some(y), Some(z)] = tag.raw(["x", "y", "z"])?.map(xml::number) else {
+            return Err(tag.lacks("the numbers x, y and z"));
+        };
+        if self.triangles > 0 {
+            return Err(Error::malformed(
+                "an object has vertices after its triangles",
+            ));
+        }
+        cx.spend(Limit::Vertices, 1)?;
+        self.surface.positions.push([x, y, z]);
+        self.vertices += 1;
+        Ok(())
+    }
+
+    pub fn add_triangle(
+        &mut self,
+        tag: &Tag,
+        palette: &Palette,
+        welder: &mut Welder,
+        cx: &mut Context,
+    ) -> Result<()> {
+        let [v1, v2, v3, group, p1, p2, p3] =
+            tag.raw(["v1", "v2", "v3", "pid", "p1", "p2", "p3"])?;
+        let mut corners = [0; 3];
+        for (corner, value) in corners.iter_mut().zip([v1, v2, v3]) {
+            let index = value.and_then(|value| value.trim().parse::<i64>().ok());
+            let index = index.ok_or_else(|| tag.lacks("the indices v1, v2 and v3"))?;
+            if !(0..self.vertices as i64).contains(&index) {
+                return Err(Error::bad_index("vertex", index, self.vertices));
+            }
+            *corner = index as u32;
+        }
+        self.triangles += 1;
+        if !cx.options.keep_everything && slicer::covers(&self.helpers, self.triangles - 1) {
+            self.has_helpers = true;
+            return Ok(());
+        }
+
+        let object_paint = self
+            .group
+            .and_then(|group| palette.get(group, self.index.unwrap_or(0)));
+        let group = xml::id(group).or(self.group);
+        let paints = [p1, p2, p3].map(|own| match xml::id(own.or(p1)) {
+            Some(index) => palette.get(group?, index),
+            None => object_paint,
+        });
+        let opaque = |paint: Option<Paint>| paint.map(Paint::opaque);
+        let mut material = Material::default();
+        match paints[0] {
+            Some(Paint::Texel { texture, wrap, .. }) => {
+                (material.texture, material.wrap) = (Some(texture), wrap);
+            }
+            Some(Paint::Color([r, g, b, _])) if paints.map(opaque) == [opaque(object_paint); 3] => {
+                let rgb = [r, g, b].map(|c| f64::from(c) / 255.0);
+                material.base_color = Some(color::linear_from_srgb(rgb));
+            }
+            _ => {}
+        }
+        let alphas = paints.map(|paint| match paint {
+            Some(Paint::Color([.., alpha])) => alpha,
+            _ => 255,
+        });
+        let opacity = f64::from(alphas[0].max(alphas[1]).max(alphas[2])) / 255.0;
+        self.has_solid_paint |= appearance::is_solid(opacity);
+        let role = appearance::role_at_opacity(opacity);
+        self.surface.use_material(Material { role, ..material });
+        if material.base_color.is_none() {
+            for (corner, paint) in corners.iter_mut().zip(paints) {
+                let mut vertex = Vertex::at(self.surface.positions[*corner as usize]);
+                match paint {
+                    Some(Paint::Color([r, g, b, _])) => vertex.color = Some([r, g, b, 255]),
+                    Some(Paint::Texel { uv, .. }) => vertex.uv = Some(uv),
+                    None => continue,
+                }
+                *corner = welder.add(&mut self.surface, vertex);
+            }
+        }
+        cx.add_face(&mut self.surface, &corners)
+    }
+}

@@ -1,0 +1,204 @@
+//! The faces of one mesh, with their materials.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::inherited::Inherited;
+use super::material::{Materials, Paint};
+use super::outline::Name;
+use super::primvar::{Corner, Primvar};
+use super::stage::{Prim, Stage};
+use crate::color;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::scene::{Material, Surface, Vertex, Welder};
+
+/// What exporters call texture coordinates, for a material that names none or a missing one.
+const USUAL_UV_NAMES: [&str; 6] = ["st", "st0", "st_0", "UVMap", "uv", "map1"];
+
+/// Polygons, as USD lists them.
+#[derive(Default)]
+pub(super) struct Faces {
+    pub points: Vec<f64>,
+    pub counts: Vec<f64>,
+    pub indices: Vec<f64>,
+}
+
+impl Faces {
+    pub fn of_mesh(prim: &Prim, cx: &mut Context) -> Result<Self> {
+        let counts = prim.numbers("faceVertexCounts", cx)?;
+        let triangles: f64 = counts.iter().map(|count| (count - 2.0).max(0.0)).sum();
+        let indices = prim.numbers("faceVertexIndices", cx)?;
+        let is_count = |count: &f64| *count >= 0.0 && count.fract() == 0.0;
+        if !counts.iter().all(is_count) || counts.iter().sum::<f64>() != indices.len() as f64 {
+            return Err(Error::malformed(
+                "a mesh's faceVertexCounts do not add up to its faceVertexIndices",
+            ));
+        }
+        cx.afford(Limit::Triangles, triangles as u64)?;
+        Ok(Self {
+            points: prim.numbers("points", cx)?,
+            counts,
+            indices,
+        })
+    }
+}
+
+/// A material, with the primvars that it takes from this mesh.
+struct Coat {
+    material: Material,
+    paint: Paint,
+    uvs: Option<Primvar>,
+    colors: Option<Primvar>,
+}
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    materials: Materials,
+    welder: Welder,
+}
+
+impl Meshes {
+    pub fn surface(
+        &mut self,
+        stage: &mut Stage,
+        prim: &Prim,
+        faces: &Faces,
+        inherited: &Inherited,
+        cx: &mut Context,
+    ) -> Result<Surface> {
+        let (bindings, mut slots) = subsets(stage, prim, faces.counts.len(), inherited, cx)?;
+        for hole in prim.numbers("holeIndices", cx)? {
+            if let Some(slot) = slots.get_mut(hole as usize) {
+                *slot = None;
+            }
+        }
+        let is_left_handed = &*prim.word("orientation", cx)? == "leftHanded";
+        let points = faces.points.as_chunks::<3>().0;
+        cx.spend(Limit::Vertices, faces.indices.len() as u64)?;
+
+        let (mut surface, mut corners) = (Surface::default(), Vec::new());
+        let mut coats = HashMap::new();
+        let mut indices = faces.indices.iter().enumerate();
+        for (face, (&count, slot)) in faces.counts.iter().zip(slots).enumerate() {
+            let own = indices.by_ref().take(count as usize);
+            let Some(slot) = slot else {
+                own.for_each(drop);
+                continue;
+            };
+            let coat = match coats.entry(slot) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(free) => {
+                    let binding = bindings[slot as usize].as_ref();
+                    let paint = self.materials.paint(stage, binding, cx)?;
+                    free.insert(Coat::new(paint, prim, faces, inherited, cx)?)
+                }
+            };
+            surface.use_material(coat.material);
+            corners.clear();
+            for (number, &index) in own {
+                let point = index as usize;
+                let position = points.get(point).filter(|_| point as f64 == index);
+                let missing = || Error::bad_index("point", index as i64, points.len());
+                let position = *position.ok_or_else(missing)?;
+                let corner = Corner {
+                    face,
+                    point,
+                    number,
+                };
+                let vertex = coat.vertex(position, corner);
+                corners.push(self.welder.add(&mut surface, vertex));
+            }
+            if is_left_handed {
+                corners.reverse();
+            }
+            cx.add_face(&mut surface, &corners)?;
+        }
+        Ok(surface)
+    }
+}
+
+/// The paths of a mesh's materials, and for each face the index of its own.
+type Subsets = (Vec<Option<Name>>, Vec<Option<u32>>);
+
+fn subsets(
+    stage: &mut Stage,
+    mesh: &Prim,
+    faces: usize,
+    inherited: &Inherited,
+    cx: &mut Context,
+) -> Result<Subsets> {
+    let (mut bindings, mut slots) = (vec![inherited.material.clone()], vec![Some(0); faces]);
+    for name in mesh.child_names() {
+        let subset = stage.child(mesh, name, cx)?;
+        let Some(subset) = subset.filter(|s| s.type_name() == "GeomSubset" && s.is_in_scene())
+        else {
+            continue;
+        };
+        let material = inherited.at(&subset, cx)?.material;
+        let is_of_faces = matches!(&*subset.word("elementType", cx)?, "" | "face");
+        if is_of_faces && material != inherited.material {
+            for face in subset.numbers("indices", cx)? {
+                if let Some(slot) = slots.get_mut(face as usize) {
+                    *slot = Some(bindings.len() as u32);
+                }
+            }
+            bindings.push(material);
+        }
+    }
+    Ok((bindings, slots))
+}
+
+impl Coat {
+    fn new(
+        mut paint: Paint,
+        mesh: &Prim,
+        faces: &Faces,
+        inherited: &Inherited,
+        cx: &mut Context,
+    ) -> Result<Self> {
+        let sizes = (faces.counts.len(), faces.points.len() / 3);
+        let mut uvs = None;
+        if paint.look.mapping().is_some() {
+            for name in paint.uv_name.as_deref().into_iter().chain(USUAL_UV_NAMES) {
+                if uvs.is_none() {
+                    uvs = Primvar::read(mesh, name, 2, sizes, cx)?;
+                }
+            }
+        }
+        let mut colors = None;
+        let is_textured = uvs.is_some() && paint.look.color_texture.is_some();
+        if !is_textured && paint.look.color.is_none() {
+            let name = paint.color_name.as_deref().unwrap_or("displayColor");
+            colors = Primvar::read(mesh, name, 3, sizes, cx)?;
+            let even = match &colors {
+                Some(colors) => colors.constant(),
+                None => inherited.color.map(|color| color.map(f64::from_bits)),
+            };
+            if let Some([r, g, b]) = even {
+                paint.look.color = Some([r as f32, g as f32, b as f32, 1.0]);
+                colors = None;
+            }
+        }
+        Ok(Self {
+            material: paint.look.material(uvs.is_some(), cx),
+            paint,
+            uvs,
+            colors,
+        })
+    }
+
+    fn vertex(&self, position: [f64; 3], corner: Corner) -> Vertex {
+        let uv = self.uvs.as_ref().map(|uvs| {
+            let mapping = self.paint.look.mapping().unwrap_or_default();
+            mapping.place(uvs.at(corner).unwrap_or_default())
+        });
+        let color = self.colors.as_ref().and_then(|colors| colors.at(corner));
+        Vertex {
+            position,
+            color: color.map(color::srgb_from_linear),
+            uv,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Walks the stage, and builds the graph of what is drawn.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glam::DAffine3;
+
+use super::inherited::Inherited;
+use super::layer::Layer;
+use super::mesh::{Faces, Meshes};
+use super::outline::Name;
+use super::stage::{Prim, Stage};
+use super::{instancer, path, skin, solids, transform};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::readers::graph::{Graph, ROOT};
+use crate::scene::Role;
+
+/// A prim that is yet to be added under a node.
+struct Visit {
+    prim: Rc<Prim>,
+    parent: usize,
+    inherited: Inherited,
+    depth: usize,
+}
+
+/// What is built once, and drawn many times.
+#[derive(PartialEq, Eq, Hash)]
+enum Shared {
+    Instance(Vec<(*const Layer, usize)>, Inherited),
+    Prototype(Name),
+}
+
+struct Builder<'s> {
+    stage: &'s mut Stage,
+    graph: Graph,
+    meshes: Meshes,
+    shared: HashMap<Shared, usize>,
+    waiting: Vec<Visit>,
+}
+
+pub(super) fn graph(stage: &mut Stage, cx: &mut Context) -> Result<Graph> {
+    let root = stage.root.clone();
+    let mut builder = Builder {
+        stage,
+        graph: Graph::default(),
+        meshes: Meshes::default(),
+        shared: HashMap::new(),
+        waiting: Vec::new(),
+    };
+    builder.add_children(&root, ROOT, &Inherited::default(), 0, cx)?;
+    while let Some(visit) = builder.waiting.pop() {
+        builder.add(visit, cx)?;
+    }
+    Ok(builder.graph)
+}
+
+fn role(prim: &Prim, cx: &mut Context) -> Result<Role> {
+    let (visibility, purpose) = (prim.word("visibility", cx)?, prim.word("purpose", cx)?);
+    Ok(match (&*visibility, &*purpose) {
+        ("invisible", _) | (_, "guide") => Role::Invisible,
+        (_, "proxy") => Role::CoarseDetail,
+        _ => Role::Object,
+    })
+}
+
+impl Builder<'_> {
+    fn add(&mut self, visit: Visit, cx: &mut Context) -> Result<()> {
+        let (prim, depth) = (&visit.prim, visit.depth);
+        cx.limits.check(Limit::Nesting, depth)?;
+        let kind = prim.type_name();
+        if kind == "Material" {
+            return Ok(());
+        }
+        let inherited = visit.inherited.at(prim, cx)?;
+        let name = path::names(&prim.path).last().unwrap_or_default();
+        let mut node = self.graph.add(Some(name), role(prim, cx)?);
+        let local = transform::local(prim, cx)?;
+        let parent = if local.ignores_parent {
+            ROOT
+        } else {
+            visit.parent
+        };
+        self.graph.link(parent, node, local.parent_from_prim);
+
+        let piece = self.add_piece(prim, node, &inherited, cx)?;
+        // What is attached to a collider is still drawn.
+        self.graph
+            .infer_role(piece.unwrap_or(node), name, piece.is_some());
+        match kind {
+            "PointInstancer" => return self.add_instances(prim, node, &inherited, depth, cx),
+            "Points" | "BasisCurves" | "NurbsCurves" => cx.has_points = true,
+            "NurbsPatch" | "Volume" => {
+                let error = Error::unsupported(format!("USD's {kind}"), "Export it as polygons");
+                self.stage.files.note_gap("a part", error, cx);
+            }
+            _ => {}
+        }
+        if let Some(key) = prim.prototype() {
+            let (held, is_new) = self.shared(Shared::Instance(key, inherited.clone()));
+            self.graph.link(node, held, DAffine3::IDENTITY);
+            if !is_new {
+                return Ok(());
+            }
+            node = held;
+        }
+        self.add_children(prim, node, &inherited, depth, cx)
+    }
+
+    /// The node of something shared, and whether it is yet to be filled.
+    fn shared(&mut self, key: Shared) -> (usize, bool) {
+        let known = self.shared.len();
+        let entry = self.shared.entry(key);
+        let node = *entry.or_insert_with(|| self.graph.add(None, Role::Object));
+        (node, self.shared.len() > known)
+    }
+
+    fn add_children(
+        &mut self,
+        prim: &Prim,
+        node: usize,
+        inherited: &Inherited,
+        depth: usize,
+        cx: &mut Context,
+    ) -> Result<()> {
+        for name in prim.child_names().into_iter().rev() {
+            let child = self.stage.child(prim, name, cx)?;
+            let visit = |prim| Visit {
+                prim,
+                parent: node,
+                inherited: inherited.clone(),
+                depth: depth + 1,
+            };
+            self.waiting
+                .extend(child.filter(|child| child.is_in_scene()).map(visit));
+        }
+        Ok(())
+    }
+
+    fn add_piece(
+        &mut self,
+        prim: &Prim,
+        node: usize,
+        inherited: &Inherited,
+        cx: &mut Context,
+    ) -> Result<Option<usize>> {
+        let faces = match prim.type_name() {
+            "Mesh" => Some(Faces::of_mesh(prim, cx)?),
+            _ => solids::faces(prim, cx)?,
+        };
+        let Some(mut faces) = faces else {
+            return Ok(None);
+        };
+        cx.has_points |= !faces.points.is_empty();
+        let mut prim_from_points = DAffine3::IDENTITY;
+        let skeleton = inherited.skeleton.as_deref().unwrap_or_default();
+        if let Some(skeleton) = self.stage.prim(skeleton, cx)? {
+            let prim_from_world = transform::in_world(self.stage, &prim.path, cx)?.inverse();
+            if prim_from_world.is_finite() && skin::pose(&mut faces.points, prim, &skeleton, cx)? {
+                let world_from_skeleton = transform::in_world(self.stage, &skeleton.path, cx)?;
+                prim_from_points = prim_from_world * world_from_skeleton;
+            }
+        }
+        let surface = self
+            .meshes
+            .surface(self.stage, prim, &faces, inherited, cx)?;
+        let piece = self.graph.add_surface(surface);
+        self.graph.link(node, piece, prim_from_points);
+        Ok(Some(piece))
+    }
+
+    fn add_instances(
+        &mut self,
+        instancer: &Prim,
+        node: usize,
+        inherited: &Inherited,
+        depth: usize,
+        cx: &mut Context,
+    ) -> Result<()> {
+        let mut prototypes = Vec::new();
+        for path in instancer.targets("prototypes", cx)? {
+            let (parent, is_new) = self.shared(Shared::Prototype(path.clone()));
+            let visit = |prim| Visit {
+                prim,
+                parent,
+                inherited: inherited.clone(),
+                depth: depth + 1,
+            };
+            let prim = self.stage.prim(&path, cx)?;
+            self.waiting.extend(prim.filter(|_| is_new).map(visit));
+            prototypes.push(parent);
+        }
+        for (index, node_from_prototype) in instancer::instances(instancer, cx)? {
+            let missing = || Error::bad_index("prototype", index, prototypes.len());
+            let prototype = prototypes.get(index).ok_or_else(missing)?;
+            self.graph.link(node, *prototype, node_from_prototype);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! The lists of references, payloads and paths in binary USD.
+
+use super::cursor::Cursor;
+use super::values::{Crate, Packed};
+use crate::context::Context;
+use crate::error::Result;
+use crate::limits::Limit;
+use crate::readers::usd::outline::{Edit, Edits, Target};
+
+const PATH_EDITS: u8 = 34;
+const REFERENCE_EDITS: u8 = 35;
+const PAYLOAD: u8 = 47;
+const PAYLOAD_EDITS: u8 = 55;
+
+impl Crate {
+    pub fn edits(&self, value: u64, edits: &mut Edits, cx: &mut Context) -> Result<()> {
+        let (kind, mut cursor) = (Packed(value).kind(), self.cursor(Packed(value)));
+        match kind {
+            PAYLOAD => edits.add(Edit::Replace, vec![self.target(kind, &mut cursor, cx)?]),
+            PATH_EDITS | REFERENCE_EDITS | PAYLOAD_EDITS => {
+                let present = cursor.u8()?;
+                if present & 1 == 1 {
+                    edits.add(Edit::Replace, Vec::new());
+                }
+                // The bit of each list, in the order in which they are stored. The last reorders.
+                use Edit::*;
+                let lists = [
+                    (1, Replace),
+                    (2, Append),
+                    (5, Prepend),
+                    (6, Append),
+                    (3, Delete),
+                ];
+                for (_, edit) in lists.into_iter().filter(|(bit, _)| present >> bit & 1 == 1) {
+                    let targets = (0..cursor.count()?).map(|_| self.target(kind, &mut cursor, cx));
+                    edits.add(edit, targets.collect::<Result<_>>()?);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn target(&self, kind: u8, cursor: &mut Cursor, cx: &mut Context) -> Result<Target> {
+        cx.spend(Limit::Unpacked, 96)?;
+        let asset = match kind {
+            PATH_EDITS => "".into(),
+            _ => self.string(cursor.u32()?)?,
+        };
+        let path = self.path(cursor.u32()?, cx)?;
+        // An offset and a scale in time.
+        if kind == REFERENCE_EDITS || kind != PATH_EDITS && self.minor_version >= 8 {
+            cursor.take(2, 8)?;
+        }
+        if kind == REFERENCE_EDITS {
+            // A dictionary of the user's own.
+            for _ in 0..cursor.count()? {
+                cx.spend(Limit::Unpacked, 20)?;
+                cursor.u32()?;
+                cursor.jump()?;
+                cursor.u64()?;
+            }
+        }
+        Ok(Target { asset, path })
+    }
+}

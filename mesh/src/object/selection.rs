@@ -1,0 +1,94 @@
+//! The triangles that still count as the object, and what became of the others.
+
+use glam::DVec3;
+
+use super::patch::Patch;
+
+/// An object with less area than this share of its diagonal's square is only lines.
+const LEAST_AREA: f64 = 1e-9;
+
+/// Triangles that a rule takes for something other than the object.
+pub(super) struct Other<'a> {
+    pub triangles: Patch<'a>,
+    /// It ends the sentence "left out 12 triangles …".
+    pub what: String,
+    /// Set if the object stands on it.
+    pub floor_normal: Option<DVec3>,
+}
+
+impl<'a> Other<'a> {
+    pub fn new(triangles: Patch<'a>, what: impl Into<String>) -> Self {
+        Self {
+            triangles,
+            what: what.into(),
+            floor_normal: None,
+        }
+    }
+}
+
+/// What was learnt from the triangles that were left out.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// One for each kind of thing that was left out.
+    pub warnings: Vec<String>,
+    pub floor_normal: Option<DVec3>,
+}
+
+pub(super) struct Selection<'a> {
+    object: Patch<'a>,
+    /// How many triangles were left out as what.
+    left_out: Vec<(usize, String)>,
+    floor_normal: Option<DVec3>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(object: Patch<'a>) -> Self {
+        Self {
+            object,
+            left_out: Vec::new(),
+            floor_normal: None,
+        }
+    }
+
+    pub fn object(&self) -> &Patch<'a> {
+        &self.object
+    }
+
+    /// Returns false, and changes nothing, if there are no others or nothing to see would be left.
+    pub fn leave_out(&mut self, others: impl IntoIterator<Item = Other<'a>>) -> bool {
+        let others = others.into_iter();
+        let others: Vec<_> = others.filter(|other| other.triangles.len() > 0).collect();
+        if others.is_empty() {
+            return false;
+        }
+        let rest = self
+            .object
+            .without_all(others.iter().map(|other| &other.triangles));
+        if rest.area() <= LEAST_AREA * rest.extent().diagonal().powi(2) {
+            return false;
+        }
+        self.object = rest;
+        for other in others {
+            let count = other.triangles.len();
+            match self.left_out.iter_mut().find(|old| old.1 == other.what) {
+                Some((total, _)) => *total += count,
+                None => self.left_out.push((count, other.what)),
+            }
+            self.floor_normal = self.floor_normal.or(other.floor_normal);
+        }
+        true
+    }
+
+    /// The indices of the object's triangles, and what there is to say about the others.
+    pub fn finish(self) -> (Vec<u32>, Findings) {
+        let warning = |(count, what): &(usize, String)| {
+            let plural = if *count == 1 { "" } else { "s" };
+            format!("left out {count} triangle{plural} {what}")
+        };
+        let findings = Findings {
+            warnings: self.left_out.iter().map(warning).collect(),
+            floor_normal: self.floor_normal,
+        };
+        (self.object.into_indices(), findings)
+    }
+}

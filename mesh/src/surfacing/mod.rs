@@ -1,0 +1,152 @@
+//! A closed surface around a cloud, since the model knows solid things and not dots.
+//!
+//! Neighbouring points are joined by patches, and the holes that are left are closed with a cube
+//! that lies along the shape's flat faces. A ball would leave dimples and round off every corner,
+//! and the model would see a lump of clay. The numbers here were chosen on train splits.
+
+mod field;
+mod frame;
+mod mirror;
+mod net;
+mod noise;
+mod patches;
+mod planes;
+mod smooth;
+mod thin;
+
+use glam::{Vec3, Vec4};
+use shapeclip_formats::{Cause, Error, catch_panic};
+
+use self::field::Field;
+use self::thin::Dots;
+use crate::cloud::kd_tree::Nearest;
+use crate::cloud::statistics::{quantile, some_of};
+use crate::measure::Extent;
+use crate::mesh::{FileInfo, Geometry, Kind, Mesh, Part, Triangles};
+
+/// A cell's side in radii of the body. The finest is about a pixel of the model's pictures.
+const FINEST_CELL: f32 = 0.008;
+const COARSEST_CELL: f32 = 0.012;
+const CELLS_PER_SPACING: f32 = 2.5;
+/// How many neighbours a point's spacing is judged by.
+const SPACING_NEIGHBOURS: usize = 8;
+const SPACING_SAMPLES: usize = 2048;
+/// The side of the cube that closes holes. Random points hardly ever leave so large a gap.
+const HOLE_SPACINGS: f32 = 4.5;
+/// However few the points, wider gaps are part of the shape.
+const WIDEST_HOLE: f32 = 0.5;
+
+impl Mesh {
+    /// The solid thing as triangles: a mesh itself, or a closed surface around a cloud's points.
+    ///
+    /// That surface is made on the first call, which takes up to a few seconds. A program that works
+    /// through many files or has a deadline should call [`Self::try_solid`].
+    pub fn solid(&self) -> &Self {
+        self.try_solid(&|| false)
+            .expect("only a bug can fail a surfacing that is never stopped")
+    }
+
+    /// Like [`Self::solid`], but it asks `should_stop` between the steps of surfacing and then gives
+    /// up with the code `stopped`, and a panic becomes an error. After either, a later call starts anew.
+    pub fn try_solid(&self, should_stop: &dyn Fn() -> bool) -> Result<&Self, Error> {
+        if self.kind() == Kind::Mesh {
+            return Ok(self);
+        }
+        if let Some(known) = self.cloud_surface.get() {
+            return Ok(known);
+        }
+        // The work is done outside the cell, so that no caller waits past its deadline for another.
+        let made = catch_panic("surfacing", || around(self, should_stop))?;
+        Ok(self.cloud_surface.get_or_init(|| made))
+    }
+}
+
+fn around(cloud: &Mesh, should_stop: &dyn Fn() -> bool) -> Result<Mesh, Error> {
+    let check_stop = || match should_stop() {
+        true => Err(Cause::Stopped),
+        false => Ok(()),
+    };
+    check_stop()?;
+    let mut dots = Dots::of(cloud, FINEST_CELL);
+    check_stop()?;
+    noise::settle(&mut dots.points);
+    check_stop()?;
+    let frame = frame::along_flat_faces(&dots);
+    dots.turn(frame.transpose());
+    let given = Nearest::among(&dots.points);
+    let doubled = mirror::add_image(&mut dots, &given).then(|| Nearest::among(&dots.points));
+    let nearest = doubled.as_ref().unwrap_or(&given);
+    let spacing = spacing(&dots.points, nearest);
+    let cell = (spacing / CELLS_PER_SPACING).clamp(FINEST_CELL, COARSEST_CELL);
+    let hole = (spacing * HOLE_SPACINGS).min(WIDEST_HOLE);
+
+    let mut field = Field::around(&dots.points, cell, hole);
+    patches::add(&dots, nearest, spacing, &mut field);
+    check_stop()?;
+    field.close_holes();
+    check_stop()?;
+    let (mut vertices, quads) = net::of(&field);
+    check_stop()?;
+    smooth::flatten(&mut vertices, &quads, cell);
+    check_stop()?;
+
+    let colors = (!dots.colors.is_empty()).then(|| paint(&vertices, &dots, &given));
+    let lengths = vertices.iter().map(|vertex| vertex.length());
+    let radius = lengths.fold(f32::MIN_POSITIVE, f32::max);
+    let positions = vertices.iter().map(|&vertex| frame * vertex / radius);
+    let halves = |&[a, b, c, d]: &[u32; 4]| [[a, b, c], [a, c, d]];
+    let triangles = quads.iter().flat_map(halves).collect();
+    Ok(as_mesh(cloud, positions.collect(), triangles, colors))
+}
+
+/// The side of the square of surface that falls to one point.
+fn spacing(points: &[Vec3], nearest: &Nearest) -> f32 {
+    let sample = some_of(points, SPACING_SAMPLES);
+    let reach = quantile(nearest.reaches(&sample, SPACING_NEIGHBOURS), 0.5);
+    reach * (std::f32::consts::PI / SPACING_NEIGHBOURS as f32).sqrt()
+}
+
+fn paint(vertices: &[Vec3], dots: &Dots, nearest: &Nearest) -> Vec<[u8; 4]> {
+    let mut found = Vec::new();
+    let blend = |&vertex| {
+        nearest.find(vertex, 4, &mut found);
+        let weighted = found.iter().map(|near| {
+            dots.colors[near.index].extend(1.0) / (near.distance_squared + 1e-6).powi(2)
+        });
+        let sum: Vec4 = weighted.sum();
+        (sum / sum.w).with_w(255.0).round().as_u8vec4().into()
+    };
+    vertices.iter().map(blend).collect()
+}
+
+fn as_mesh(
+    cloud: &Mesh,
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    colors: Option<Vec<[u8; 4]>>,
+) -> Mesh {
+    let area_of = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| positions[index as usize]);
+        f64::from((b - a).cross(c - a).length()) / 2.0
+    };
+    let bounds = Extent::of(positions.iter().map(|position| position.as_dvec3())).into();
+    let file = FileInfo {
+        format: cloud.format(),
+        up_hint: cloud.up_hint(),
+        area: triangles.iter().map(area_of).sum(),
+        triangles_in_file: triangles.len(),
+        bounds,
+        object_bounds: bounds,
+        ..FileInfo::default()
+    };
+    let geometry = Geometry::Triangles(Triangles {
+        parts: vec![Part {
+            triangles: 0..triangles.len(),
+            ..Part::default()
+        }],
+        indices: triangles,
+        ..Triangles::default()
+    });
+    let positions = positions.into_iter().map(Into::into).collect();
+    Mesh::new(positions, colors, geometry, file)
+}
