@@ -28,7 +28,6 @@ mod output;
 mod query;
 mod refusal;
 mod shape_id;
-mod signature;
 mod source;
 mod store;
 mod teach;

@@ -19,6 +19,7 @@ mod mesh;
 mod object;
 mod read;
 mod sample;
+pub mod signature;
 mod surfacing;
 mod triangles;
 
@@ -29,3 +30,4 @@ pub use shapeclip_formats::scene::{Splat, Wrap};
 pub use shapeclip_formats::{
     Cause, EXTENSIONS, Error, Format, Limits, StepKernel, is_table_of_points,
 };
+pub use signature::Signature;

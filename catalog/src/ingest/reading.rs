@@ -3,10 +3,10 @@
 use std::{fs::File, path::PathBuf};
 
 use shapeclip::{Mesh, ReadOptions, UpHints};
+use shapeclip_mesh::Signature;
 
 use crate::{
     Error, Refusal, ShapeId, Source,
-    signature::Signature,
     store::{
         Catalog,
         files::{self, Content, FileKey, FileRow},

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use file_id::get_file_id;
+use shapeclip_mesh::signature::{MOST_TOLERANCE, Signature};
 
 use crate::{
     Error, ShapeId, Source,
-    signature::{MOST_TOLERANCE, Signature},
     store::{Catalog, files, measures::Measures},
     walk::kinds::is_system_folder,
 };

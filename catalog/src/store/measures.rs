@@ -1,9 +1,9 @@
 //! What is kept of a file's size and form, so that it need not be read again.
 
 use rusqlite::Row;
+use shapeclip_mesh::signature::{NUMBERS, Signature};
 
 use super::floats::{bytes_of, floats_of};
-use crate::signature::{NUMBERS, Signature};
 
 /// How large a file and its shape are.
 #[derive(Clone, Copy, Debug, PartialEq)]

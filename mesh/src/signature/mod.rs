@@ -7,17 +7,19 @@ mod moments;
 mod tests;
 
 use glam::DVec3;
-use shapeclip::Mesh;
 
-use moments::Frame;
+use self::moments::Moments;
+pub use self::moments::NUMBERS;
+use crate::mesh::Mesh;
 
-pub(crate) const NUMBERS: usize = 30;
-/// What rounding to the few digits of a text format does to the numbers.
+/// How much rounding to the few digits of a text format changes the numbers.
 const LEAST_TOLERANCE: f32 = 2e-4;
-pub(crate) const MOST_TOLERANCE: f32 = 2e-3;
+/// No signature has a greater [`Signature::tolerance`].
+pub const MOST_TOLERANCE: f32 = 2e-3;
 
+/// Invariants of a shape, by which its duplicates are found. Catalogs store them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Signature {
+pub struct Signature {
     /// The first three tell most shapes apart by themselves.
     pub numbers: [f32; NUMBERS],
     /// How far a copy's numbers may lie from these. A file far from its origin has fewer true digits.
@@ -25,13 +27,13 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
+    /// Integrates over the triangles, or sums over the points of a cloud.
     pub fn of(mesh: &Mesh) -> Self {
-        let frame = Frame::of(mesh);
         let bounds = mesh.object_bounds();
         let (min, max) = (DVec3::from(bounds.min), DVec3::from(bounds.max));
         let reach = min.abs().max(max.abs()).max_element() / min.distance(max);
         Self {
-            numbers: frame.numbers(mesh).map(|number| number as f32),
+            numbers: Moments::of(mesh).numbers(mesh).map(|number| number as f32),
             tolerance: (LEAST_TOLERANCE + 10.0 * f32::EPSILON * reach as f32).min(MOST_TOLERANCE),
         }
     }

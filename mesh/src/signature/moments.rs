@@ -5,22 +5,23 @@
 //! surface but many corners, so the last few numbers are sums over those.
 
 use glam::{DMat3, DVec3, Vec3};
-use shapeclip::Mesh;
 
-use super::{
-    NUMBERS,
-    algebra::{FAINT, direction_of, eigenvalues, handedness, outer, trace},
-};
+use super::algebra::{FAINT, direction_of, eigenvalues, handedness, outer, trace};
+use crate::mesh::{Kind, Mesh};
 
-/// The numbers that tell left from right are small, and so is their rounding: this evens that out.
+/// How many numbers a signature has.
+pub const NUMBERS: usize = 30;
+/// The numbers that tell a shape from its mirror image are small, and so are their rounding errors.
+/// They are scaled up, so that one tolerance fits all.
 const MIRROR_GAIN: f64 = 8.0;
 
 /// Exporters merge and drop a few corners, so their numbers may differ this much more.
 const CORNER_SLACK: f64 = 20.0;
-/// The angles of a triangle that is thinner than this, in radii, are rounding.
+/// The angles of a triangle that is thinner than this, in radii, are only rounding error.
 const SLIVER: f64 = 2e-4;
 
-/// Dunavant's rule, exact to the fourth degree: two corners' share in a point, and its weight.
+/// Dunavant's quadrature rule, exact to the fourth degree: the barycentric coordinate that two corners
+/// share, and the point's weight.
 const RULE: [(f64, f64); 2] = [
     (0.445_948_490_915_965, 0.223_381_589_678_011),
     (0.091_576_213_509_771, 0.109_951_743_655_322),
@@ -29,7 +30,7 @@ const RULE: [(f64, f64); 2] = [
 /// Gives `visit` the points of the rule, each with its normal and its area.
 fn sample(mesh: &Mesh, mut visit: impl FnMut(DVec3, DVec3, f64)) {
     let place = |position: [f32; 3]| Vec3::from(position).as_dvec3();
-    if mesh.triangles().is_empty() {
+    if mesh.kind() != Kind::Mesh {
         let (points, share) = (mesh.positions(), 1.0 / mesh.positions().len() as f64);
         return points
             .iter()
@@ -47,8 +48,8 @@ fn sample(mesh: &Mesh, mut visit: impl FnMut(DVec3, DVec3, f64)) {
     }
 }
 
-/// Where the surface lies, and how its places and normals are spread.
-pub(super) struct Frame {
+/// The centroid of the surface, and the second moments of its positions and normals.
+pub(super) struct Moments {
     area: f64,
     centre: DVec3,
     /// The root of the mean squared distance from the centre, which becomes the unit of length.
@@ -57,7 +58,7 @@ pub(super) struct Frame {
     normals: DMat3,
 }
 
-impl Frame {
+impl Moments {
     pub fn of(mesh: &Mesh) -> Self {
         let (mut area, mut sum) = (0.0, DVec3::ZERO);
         let (mut places, mut normals) = (DMat3::ZERO, DMat3::ZERO);
@@ -119,7 +120,7 @@ impl Frame {
         let area = (self.area / self.radius.powi(2)).ln() / 4.0;
         let mut numbers = vec![thin, wide, area, rare, usual];
         numbers.extend([a, b, c].map(DVec3::length));
-        // And of these, which find a part whose holes and arms lie the other way round.
+        // A mirror turns the sign of these too. They find a part whose holes lie the other way round.
         numbers.extend(
             [
                 handedness(a, b, c),

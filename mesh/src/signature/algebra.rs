@@ -1,8 +1,8 @@
-//! What a turn leaves unchanged of symmetric matrices and of vectors.
+//! Rotation invariants of symmetric matrices and of vectors.
 
 use glam::{DMat3, DVec3};
 
-/// Keeps noise from being blown up where a symmetric shape has no direction to tell.
+/// Added to divisors, so that noise is not amplified where a symmetric shape has no preferred direction.
 pub(super) const FAINT: f64 = 0.02;
 
 pub(super) fn outer(vector: DVec3) -> DMat3 {
@@ -13,20 +13,20 @@ pub(super) fn trace(matrix: DMat3) -> f64 {
     matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
 }
 
-/// The part of a symmetric matrix that differs by direction, and its size.
-fn uneven(matrix: DMat3) -> (DMat3, f64) {
+/// The deviatoric (traceless) part of a symmetric matrix, and its Frobenius norm.
+fn deviator(matrix: DMat3) -> (DMat3, f64) {
     let part = matrix - DMat3::IDENTITY * (trace(matrix) / 3.0);
     (part, trace(part * part).sqrt())
 }
 
 pub(super) fn direction_of(matrix: DMat3) -> DMat3 {
-    let (part, size) = uneven(matrix);
+    let (part, size) = deviator(matrix);
     part / (size + 5.0 * FAINT)
 }
 
 /// Of a symmetric matrix, rising.
 pub(super) fn eigenvalues(matrix: DMat3) -> [f64; 3] {
-    let (part, size) = uneven(matrix);
+    let (part, size) = deviator(matrix);
     let spread = size.max(1e-30) / 6f64.sqrt();
     let angle = ((part / spread).determinant() / 2.0)
         .clamp(-1.0, 1.0)

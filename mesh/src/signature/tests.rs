@@ -96,3 +96,28 @@ fn a_mirror_image_and_a_longer_part_are_other_shapes() {
     }
     assert!(is_same(&cuboid([0.0; 3], [1.0, 2.0, 3.0]), mirror));
 }
+
+/// The file holds what released catalogs store for these shapes, so it is never written again.
+#[test]
+fn stored_signatures_still_match() {
+    let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, -0.2));
+    let turned = |shape| signature(&shape, |point| turn * point);
+    let points = Vec::from_iter(helix().concat().into_iter().map(Into::into));
+    let signatures = [
+        turned(knobbed()),
+        turned(helix()),
+        // Two of a rod's eigenvalues are equal, which is the hard case for a solver.
+        turned(cuboid([0.0; 3], [9.0, 0.1, 0.1])),
+        Signature::of(&Mesh::from_points(&points, None, None).unwrap()),
+    ];
+    let lines = Vec::from_iter(include_str!("../../tests/stored_signatures.txt").lines());
+    assert_eq!(lines.len(), signatures.len());
+    for (line, found) in lines.into_iter().zip(signatures) {
+        let numbers = Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap()));
+        let stored = Signature {
+            numbers: numbers.try_into().unwrap(),
+            ..found
+        };
+        assert!(found.gap(&stored).unwrap() < 1e-5, "{found:?} {stored:?}");
+    }
+}
