@@ -14,6 +14,7 @@
 
 mod check;
 mod cloud;
+mod eigen;
 mod measure;
 mod mesh;
 mod object;
@@ -23,6 +24,7 @@ pub mod signature;
 mod surfacing;
 mod triangles;
 
+pub use eigen::symmetric_eigen;
 pub use measure::Bounds;
 pub use mesh::{Geometry, Kind, Mesh, Part, Splats, Triangles};
 pub use read::ReadOptions;

@@ -5,6 +5,7 @@
 //! the surface that is flat along it, with a bonus for mirror symmetry and for a tight bounding box.
 
 use glam::{Mat3, Vec2, Vec3};
+use shapeclip_mesh::symmetric_eigen;
 
 use super::{
     mirror::Mirrors,
@@ -82,25 +83,9 @@ fn flat_directions(normals: &[Vec3], params: &PoseParams) -> Vec<Vec3> {
 }
 
 /// The normal of a mirror plane, and the axis of anything round, is always one of these.
-fn principal_axes(spread: Mat3) -> Vec<Vec3> {
-    // Squared again and again, a symmetric matrix keeps only its strongest direction.
-    let strongest = |matrix: Mat3| {
-        let power = (0..16).fold(matrix, |power, _| power * power / trace(power * power));
-        let columns = [power.x_axis, power.y_axis, power.z_axis].into_iter();
-        columns
-            .max_by(|a, b| a.length().total_cmp(&b.length()))?
-            .try_normalize()
-    };
-    let longest = strongest(spread);
-    let thinnest = strongest(Mat3::IDENTITY * trace(spread) - spread);
-    let middle = longest
-        .zip(thinnest)
-        .and_then(|(a, b)| a.cross(b).try_normalize());
-    [longest, thinnest, middle].into_iter().flatten().collect()
-}
-
-fn trace(matrix: Mat3) -> f32 {
-    matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
+fn principal_axes(spread: Mat3) -> [Vec3; 3] {
+    let [thinnest, _, longest] = symmetric_eigen(spread.as_dmat3()).1;
+    [longest, thinnest, longest.cross(thinnest)].map(|axis| axis.as_vec3())
 }
 
 /// Seen along `axis`, the shape can rest on each edge of its outline that lies under its centre, as

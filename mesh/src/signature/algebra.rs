@@ -13,27 +13,11 @@ pub(super) fn trace(matrix: DMat3) -> f64 {
     matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
 }
 
-/// The deviatoric (traceless) part of a symmetric matrix, and its Frobenius norm.
-fn deviator(matrix: DMat3) -> (DMat3, f64) {
-    let part = matrix - DMat3::IDENTITY * (trace(matrix) / 3.0);
-    (part, trace(part * part).sqrt())
-}
-
+/// The deviatoric (traceless) part of a symmetric matrix, scaled towards unit size.
 pub(super) fn direction_of(matrix: DMat3) -> DMat3 {
-    let (part, size) = deviator(matrix);
+    let part = matrix - DMat3::IDENTITY * (trace(matrix) / 3.0);
+    let size = trace(part * part).sqrt();
     part / (size + 5.0 * FAINT)
-}
-
-/// Of a symmetric matrix, rising.
-pub(super) fn eigenvalues(matrix: DMat3) -> [f64; 3] {
-    let (part, size) = deviator(matrix);
-    let spread = size.max(1e-30) / 6f64.sqrt();
-    let angle = ((part / spread).determinant() / 2.0)
-        .clamp(-1.0, 1.0)
-        .acos();
-    [1.0, 2.0, 0.0].map(|turns| {
-        trace(matrix) / 3.0 + 2.0 * spread * ((angle + turns * std::f64::consts::TAU) / 3.0).cos()
-    })
 }
 
 /// About how far three vectors are from lying in one plane, signed by their order.

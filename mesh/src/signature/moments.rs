@@ -6,7 +6,8 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::algebra::{FAINT, direction_of, eigenvalues, handedness, outer, trace};
+use super::algebra::{FAINT, direction_of, handedness, outer, trace};
+use crate::eigen::symmetric_eigen;
 use crate::mesh::{Kind, Mesh};
 
 /// How many numbers a signature has.
@@ -114,8 +115,10 @@ impl Moments {
         });
         // A far speck makes the fourth powers huge, and their rounding with them.
         let scale = scalars[0];
-        let [thin, wide, _] = eigenvalues(self.places).map(|value| value.max(0.0).sqrt());
-        let [rare, _, usual] = eigenvalues(self.normals);
+        let [thin, wide, _] = symmetric_eigen(self.places)
+            .0
+            .map(|value| value.max(0.0).sqrt());
+        let [rare, _, usual] = symmetric_eigen(self.normals).0;
         let [a, b, c] = vectors.map(|vector| vector / scale.sqrt());
         let area = (self.area / self.radius.powi(2)).ln() / 4.0;
         let mut numbers = vec![thin, wide, area, rare, usual];

@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3};
 
 use crate::cloud::kd_tree::{Nearest, Neighbour};
 use crate::cloud::statistics::some_of;
+use crate::eigen::symmetric_eigen;
 
 pub(super) struct Plane {
     pub centre: Vec3,
@@ -35,25 +36,13 @@ impl Planes {
         let centre = around.clone().sum::<Vec3>() / self.found.len() as f32;
         let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
         let spread: Mat3 = around.map(|point| outer(point - centre)).sum();
-        let spread = spread / trace(spread);
-        let normal = strongest_direction(Mat3::IDENTITY - spread)?;
+        let spread = spread / spread.diagonal().element_sum();
+        // The normal is the direction of least variance. Points that coincide have none.
+        let ([variance, ..], [normal, ..]) = symmetric_eigen(spread.as_dmat3());
         Some(Plane {
             centre,
-            normal,
-            roughness: normal.dot(spread * normal).max(0.0).sqrt(),
+            normal: normal.as_vec3().try_normalize()?,
+            roughness: variance.max(0.0).sqrt() as f32,
         })
     }
-}
-
-fn trace(matrix: Mat3) -> f32 {
-    matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
-}
-
-/// Squared again and again, a symmetric matrix keeps only that.
-fn strongest_direction(matrix: Mat3) -> Option<Vec3> {
-    let power = (0..8).fold(matrix, |power, _| power * power / trace(power * power));
-    let columns = [power.x_axis, power.y_axis, power.z_axis].into_iter();
-    columns
-        .max_by(|a, b| a.length().total_cmp(&b.length()))?
-        .try_normalize()
 }
