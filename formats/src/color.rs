@@ -50,10 +50,10 @@ pub(crate) fn srgb_from_linear(rgb: [f64; 3]) -> [u8; 4] {
     opaque(rgb.map(encode), 1.0)
 }
 
-/// An sRGB colour with the light that it gives off.
+/// Mixes emission into an sRGB colour.
 ///
 /// A sum would turn a red glow on white into white, and would double a picture that is used both as
-/// colour and as light. So the glow outshines only the channels that it lacks.
+/// colour and as light. So the glow instead dims the channels in which it is weak.
 pub(crate) fn with_glow(color: [u8; 3], glow: [u8; 3]) -> [u8; 3] {
     let brightest = glow[0].max(glow[1]).max(glow[2]);
     std::array::from_fn(|i| times(color[i], 255 - (brightest - glow[i])).max(glow[i]))

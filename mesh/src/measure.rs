@@ -15,12 +15,12 @@ pub struct Bounds {
 
 /// The same as [`Bounds`], as vectors to compute with.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Extent {
+pub(crate) struct Aabb {
     pub min: DVec3,
     pub max: DVec3,
 }
 
-impl Extent {
+impl Aabb {
     pub const EMPTY: Self = Self {
         min: DVec3::INFINITY,
         max: DVec3::NEG_INFINITY,
@@ -65,8 +65,8 @@ impl Extent {
     }
 }
 
-impl From<Extent> for Bounds {
-    fn from(extent: Extent) -> Self {
+impl From<Aabb> for Bounds {
+    fn from(extent: Aabb) -> Self {
         Self {
             min: extent.min.into(),
             max: extent.max.into(),
@@ -107,13 +107,13 @@ pub(crate) fn median(points: &[DVec3]) -> DVec3 {
 
 /// A sphere around some points, centred on their box.
 pub(crate) struct BoundingSphere {
-    pub extent: Extent,
+    pub extent: Aabb,
     pub radius: f64,
 }
 
 impl BoundingSphere {
     pub fn of(points: impl Iterator<Item = DVec3> + Clone) -> Self {
-        let extent = Extent::of(points.clone());
+        let extent = Aabb::of(points.clone());
         let squares = points.map(|point| point.distance_squared(extent.center()));
         let radius = squares.fold(0.0, f64::max).sqrt();
         Self { extent, radius }

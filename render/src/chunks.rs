@@ -5,19 +5,10 @@ use std::ops::Range;
 use shapeclip_mesh::{Mesh, Part};
 use wgpu::BufferUsages;
 
+use crate::pipelines::{CLAY_GREY, VertexAttributes};
 use crate::{Error, Renderer, textures::Sampling};
 
 const CHUNK_TRIANGLES: usize = 1 << 17;
-/// The sRGB grey of a surface without a colour of its own.
-pub(crate) const CLAY_GREY: f32 = 0.92;
-
-/// What a vertex has beside its position.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(crate) struct Paint {
-    color_and_cutoff: [u8; 4],
-    uv: [f32; 2],
-}
 
 /// Consecutive triangles that use one texture.
 pub(crate) struct Draw {
@@ -27,7 +18,7 @@ pub(crate) struct Draw {
 
 pub(crate) struct Chunk {
     pub positions: wgpu::Buffer,
-    pub paints: Option<wgpu::Buffer>,
+    pub attributes: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     pub draws: Vec<Draw>,
 }
@@ -51,7 +42,7 @@ pub(crate) fn upload(
         painted,
         local_index: vec![u32::MAX; mesh.positions().len()],
         positions: Vec::new(),
-        paints: Vec::new(),
+        attributes: Vec::new(),
         indices: Vec::new(),
         draws: Vec::new(),
     };
@@ -69,7 +60,7 @@ pub(crate) fn upload(
                 }
                 chunks.push(builder.take(renderer));
                 // Frees the staging copy, which would otherwise double the memory.
-                renderer.run(renderer.device.create_command_encoder(&Default::default()))?;
+                renderer.run(renderer.encoder())?;
             }
         }
     }
@@ -85,7 +76,7 @@ struct Builder<'mesh> {
     /// For each vertex of the mesh, its place in this chunk while its part is being added.
     local_index: Vec<u32>,
     positions: Vec<[f32; 3]>,
-    paints: Vec<Paint>,
+    attributes: Vec<VertexAttributes>,
     indices: Vec<u32>,
     draws: Vec<Draw>,
 }
@@ -100,8 +91,8 @@ impl Builder<'_> {
                 self.local_index[vertex] = self.positions.len() as u32;
                 self.positions.push(self.mesh.positions()[vertex]);
                 if self.painted {
-                    self.paints
-                        .push(self.paint(vertex, tint, part.alpha_cutoff));
+                    self.attributes
+                        .push(self.attributes_of(vertex, tint, part.alpha_cutoff));
                 }
             }
             self.indices.push(self.local_index[vertex]);
@@ -128,16 +119,17 @@ impl Builder<'_> {
         }
     }
 
-    fn paint(&self, vertex: usize, tint: [f32; 3], alpha_cutoff: Option<f32>) -> Paint {
+    fn attributes_of(
+        &self,
+        vertex: usize,
+        tint: [f32; 3],
+        alpha_cutoff: Option<f32>,
+    ) -> VertexAttributes {
         let color = self.mesh.colors().map_or([255; 4], |colors| colors[vertex]);
         let [red, green, blue] = [0, 1, 2].map(|i| (f32::from(color[i]) * tint[i]).round() as u8);
-        Paint {
-            color_and_cutoff: [
-                red,
-                green,
-                blue,
-                (alpha_cutoff.unwrap_or(0.0) * 255.0) as u8,
-            ],
+        let cutoff = (alpha_cutoff.unwrap_or(0.0) * 255.0) as u8;
+        VertexAttributes {
+            color_and_cutoff: [red, green, blue, cutoff],
             uv: self.mesh.uvs().map_or([0.0; 2], |uvs| uvs[vertex]),
         }
     }
@@ -146,14 +138,14 @@ impl Builder<'_> {
         let vertices = |bytes| renderer.buffer(BufferUsages::VERTEX, bytes);
         let chunk = Chunk {
             positions: vertices(bytemuck::cast_slice(&self.positions)),
-            paints: self
+            attributes: self
                 .painted
-                .then(|| vertices(bytemuck::cast_slice(&self.paints))),
+                .then(|| vertices(bytemuck::cast_slice(&self.attributes))),
             indices: renderer.buffer(BufferUsages::INDEX, bytemuck::cast_slice(&self.indices)),
             draws: std::mem::take(&mut self.draws),
         };
         self.positions.clear();
-        self.paints.clear();
+        self.attributes.clear();
         self.indices.clear();
         chunk
     }

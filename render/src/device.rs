@@ -152,6 +152,24 @@ impl Renderer {
         buffer
     }
 
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Binds the resources in order, from binding 0 on.
+    pub(crate) fn bind_group(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: Vec<wgpu::BindingResource>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &Vec::from_iter((0..).zip(resources).map(entry)),
+        })
+    }
+
     /// A two-dimensional texture.
     pub(crate) fn texture(
         &self,

@@ -1,9 +1,9 @@
-//! From drawn samples to a picture: crease lines, shadows in hollows and anti-aliasing.
+//! From drawn samples to a picture: crease lines, screen-space ambient occlusion and anti-aliasing.
 //!
-//! Light alone hides what tells near neighbours apart, such as a drawer that is flush with its
-//! front. This runs on the CPU because a software driver takes many times as long over it.
+//! Shading alone hides details that tell similar classes apart, such as a drawer that is flush with
+//! its front. This runs on the CPU because a software driver takes many times as long over it.
 //!
-//! It works a row at a time and without branches, so that the compiler takes several samples at once.
+//! It works a row at a time and without branches, so that the compiler can vectorise it.
 //! For that, NaN stands for a sample that has no value.
 
 use std::ops::Range;

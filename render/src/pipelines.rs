@@ -2,23 +2,34 @@
 
 use std::sync::OnceLock;
 
-use wgpu::{BindingType, CompareFunction, ShaderStages, StencilFaceState, StencilOperation};
-
-use crate::{
-    camera::EYE_DISTANCE,
-    chunks::{CLAY_GREY, Paint},
-    targets::{COLOR_FORMAT, DEPTH_FORMAT, NEARNESS_FORMAT},
+use wgpu::{
+    BindingType, CompareFunction, ShaderStages, StencilFaceState, StencilOperation, TextureFormat,
 };
 
+use crate::camera::EYE_DISTANCE;
+
+pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+pub(crate) const NEARNESS_FORMAT: TextureFormat = TextureFormat::R32Float;
+pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24PlusStencil8;
+/// The sRGB grey of a surface without a colour of its own.
+pub(crate) const CLAY_GREY: f32 = 0.92;
 /// Surfaces closer than this share of the depth range count as coincident.
 const COINCIDENT_DEPTH: f64 = 5e-5;
 
-/// One trip over all the triangles.
+/// What a vertex has beside its position.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct VertexAttributes {
+    pub color_and_cutoff: [u8; 4],
+    pub uv: [f32; 2],
+}
+
+/// One render pass over all the triangles.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pass {
     /// Positions only, in one grey.
     Clay,
-    /// The same with no colour at all.
+    /// A depth-only pass, which writes inverse depth and no colour.
     Nearness,
     /// Colours and textures.
     Painted,
@@ -90,27 +101,21 @@ impl Pipelines {
             })
         };
         let position = wgpu::vertex_attr_array![0 => Float32x3];
-        let paint = wgpu::vertex_attr_array![1 => Unorm8x4, 2 => Float32x2];
+        let attributes = wgpu::vertex_attr_array![1 => Unorm8x4, 2 => Float32x2];
         let buffers = [
             stream(size_of::<[f32; 3]>(), &position[..]),
-            stream(size_of::<Paint>(), &paint[..]),
+            stream(size_of::<VertexAttributes>(), &attributes[..]),
         ];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &[Some(&self.frame_layout), Some(&self.texture_layout)][..inputs],
             immediate_size: 0,
         });
+        let depth_tolerance = f64::from(pass == Pass::Settle) * COINCIDENT_DEPTH;
         let constants = [
             ("eye_distance", f64::from(EYE_DISTANCE)),
             ("clay_grey", f64::from(CLAY_GREY)),
-            (
-                "depth_tolerance",
-                if pass == Pass::Settle {
-                    COINCIDENT_DEPTH
-                } else {
-                    0.0
-                },
-            ),
+            ("depth_tolerance", depth_tolerance),
         ];
         let options = wgpu::PipelineCompilationOptions {
             constants: &constants,

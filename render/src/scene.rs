@@ -11,7 +11,7 @@ use crate::{
     chunks::{self, Chunk},
     finish::{self, SUPERSAMPLING, Samples},
     pipelines::Pass,
-    splats::Splats,
+    splats::SplatList,
     targets::Targets,
     textures::Textures,
 };
@@ -35,7 +35,7 @@ pub struct Scene<'mesh> {
     mesh: &'mesh Mesh,
     renderer: Arc<Renderer>,
     /// If there are any, there are no chunks.
-    splats: Option<Splats<'mesh>>,
+    splats: Option<SplatList<'mesh>>,
     chunks: Vec<Chunk>,
     textures: Option<Textures>,
     targets: Targets,
@@ -64,7 +64,7 @@ impl Renderer {
             });
         }
         let splats = (surface == Surface::AsInFile)
-            .then(|| Splats::of(mesh))
+            .then(|| SplatList::of(mesh))
             .flatten();
         let mesh = match splats {
             Some(_) => mesh,
@@ -73,6 +73,7 @@ impl Renderer {
         let painted = surface == Surface::AsInFile && splats.is_none() && chunks::has_colors(mesh);
         self.checked(|| {
             let frame = self.buffer(wgpu::BufferUsages::UNIFORM, &[0; 2 * size_of::<Mat4>()]);
+            let layout = &self.pipelines.frame_layout;
             Ok(Scene {
                 mesh,
                 renderer: Arc::clone(self),
@@ -80,14 +81,7 @@ impl Renderer {
                 chunks: chunks::upload(self, mesh, painted, should_stop)?,
                 textures: painted.then(|| Textures::upload(self, mesh)),
                 targets: Targets::new(self, size_px * SUPERSAMPLING),
-                frame_binding: self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout: &self.pipelines.frame_layout,
-                    entries: &[wgpu::BindGroupEntry {
-                        binding: 0,
-                        resource: frame.as_entire_binding(),
-                    }],
-                }),
+                frame_binding: self.bind_group(layout, vec![frame.as_entire_binding()]),
                 frame,
             })
         })
@@ -138,11 +132,10 @@ impl Scene<'_> {
         let view_from_mesh = camera.view_from_mesh(rotation);
         let framing = Framing::fit(self.mesh.positions(), view_from_mesh).ok_or(Error::Blank)?;
         let (renderer, targets) = (&self.renderer, &self.targets);
-        let new_encoder = || renderer.device.create_command_encoder(&Default::default());
         let samples = renderer.checked(|| {
             if let Some(splats) = &self.splats {
                 splats.draw(renderer, targets, view_from_mesh, &framing, should_stop)?;
-                return targets.read(renderer, new_encoder(), true);
+                return targets.read(renderer, renderer.encoder(), true);
             }
             let frame = [Mat4::from_mat3(view_from_mesh), framing.clip_from_view];
             renderer
@@ -152,10 +145,10 @@ impl Scene<'_> {
                 .iter()
                 .flat_map(|&pass| self.chunks.iter().map(move |chunk| (pass, chunk)));
             // The last step goes to the device together with the read-back.
-            let mut encoder = new_encoder();
+            let mut encoder = renderer.encoder();
             for (step, (pass, chunk)) in steps.enumerate() {
                 if step > 0 {
-                    renderer.run(std::mem::replace(&mut encoder, new_encoder()))?;
+                    renderer.run(std::mem::replace(&mut encoder, renderer.encoder()))?;
                 }
                 if should_stop() {
                     return Err(Error::Stopped);
@@ -180,8 +173,8 @@ impl Scene<'_> {
         commands.set_bind_group(0, &self.frame_binding, &[]);
         commands.set_index_buffer(chunk.indices.slice(..), wgpu::IndexFormat::Uint32);
         commands.set_vertex_buffer(0, chunk.positions.slice(..));
-        if let Some(paints) = &chunk.paints {
-            commands.set_vertex_buffer(1, paints.slice(..));
+        if let Some(attributes) = &chunk.attributes {
+            commands.set_vertex_buffer(1, attributes.slice(..));
         }
         for draw in &chunk.draws {
             if let Some(textures) = &self.textures {

@@ -8,10 +8,11 @@ use shapeclip_mesh::{Geometry, Mesh};
 use crate::{
     Error, Renderer,
     camera::{EYE_DISTANCE, Framing},
-    targets::{COLOR_FORMAT, Targets},
+    pipelines::COLOR_FORMAT,
+    targets::Targets,
 };
 
-/// Of more, those that cover the most are drawn. A picture has far fewer samples.
+/// If there are more splats, only those that cover the most are drawn. A picture has far fewer samples.
 const MOST_SPLATS: usize = 1 << 20;
 /// A batch covers about this many samples, and so draws in a moment.
 const BATCH_SAMPLES: f32 = 2e7;
@@ -24,7 +25,7 @@ const FAINTEST: f32 = 1.0 / 128.0;
 /// A splat in the picture, whose sides run from -1 to 1.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Blot {
+struct Ellipse {
     centre: [f32; 2],
     /// In standard deviations.
     reach: f32,
@@ -33,13 +34,13 @@ struct Blot {
     color: [u8; 4],
 }
 
-pub(crate) struct Splats<'mesh> {
+pub(crate) struct SplatList<'mesh> {
     mesh: &'mesh Mesh,
     colors: &'mesh [[u8; 4]],
     chosen: Vec<u32>,
 }
 
-impl<'mesh> Splats<'mesh> {
+impl<'mesh> SplatList<'mesh> {
     pub fn of(mesh: &'mesh Mesh) -> Option<Self> {
         let Geometry::Splats(splats) = mesh.geometry() else {
             return None;
@@ -74,15 +75,16 @@ impl<'mesh> Splats<'mesh> {
         let samples_per_unit = targets.side as f32 / 2.0;
         let project =
             |&index: &u32| self.project(index as usize, view_from_mesh, framing, samples_per_unit);
-        let mut blots = Vec::from_iter(self.chosen.iter().map(project));
-        blots.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ellipses = Vec::from_iter(self.chosen.iter().map(project));
+        ellipses.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let (mut batch, mut samples, mut is_first) = (Vec::new(), 0.0, true);
-        for (number, (_, blot)) in (1..).zip(&blots) {
-            let side = |axis| (Vec2::from(axis).length() * blot.reach).min(1.5);
-            samples += side(blot.axes[0]) * side(blot.axes[1]) * (targets.side as f32).powi(2);
-            batch.push(*blot);
-            if samples > BATCH_SAMPLES || batch.len() == BATCH_SPLATS || number == blots.len() {
+        for (number, (_, ellipse)) in (1..).zip(&ellipses) {
+            let side = |axis| (Vec2::from(axis).length() * ellipse.reach).min(1.5);
+            samples +=
+                side(ellipse.axes[0]) * side(ellipse.axes[1]) * (targets.side as f32).powi(2);
+            batch.push(*ellipse);
+            if samples > BATCH_SAMPLES || batch.len() == BATCH_SPLATS || number == ellipses.len() {
                 if should_stop() {
                     return Err(Error::Stopped);
                 }
@@ -101,7 +103,7 @@ impl<'mesh> Splats<'mesh> {
         view_from_mesh: Mat3,
         framing: &Framing,
         samples_per_unit: f32,
-    ) -> (f32, Blot) {
+    ) -> (f32, Ellipse) {
         let (splat, color) = (self.mesh.splats()[index], self.colors[index]);
         let in_view = view_from_mesh * Vec3::from(self.mesh.positions()[index]);
         let depth = EYE_DISTANCE - in_view.z;
@@ -109,7 +111,7 @@ impl<'mesh> Splats<'mesh> {
         let (mut xx, mut xy) = (BLUR / samples_per_unit.powi(2), 0.0);
         let mut yy = xx;
         for (axis, side) in splat.scale.into_iter().enumerate() {
-            // Across so small a thing, perspective is as good as linear.
+            // The projection is linearised at the centre, as in EWA splatting.
             let along = own_axes.col(axis) * side;
             let seen = (along.truncate() + in_view.truncate() * along.z / depth) / depth;
             let Vec2 { x, y } = seen * 2.0 / framing.side;
@@ -120,29 +122,29 @@ impl<'mesh> Splats<'mesh> {
         let short = long.perp() * (mean - apart).max(0.0).sqrt();
         let strength = f32::from(color[3]) / 255.0 / FAINTEST;
         let centre = framing.clip_from_view.project_point3(in_view).truncate();
-        let blot = Blot {
+        let ellipse = Ellipse {
             centre: centre.into(),
             reach: (2.0 * strength.ln()).max(0.0).sqrt(),
             axes: [(long * (mean + apart).sqrt()).into(), short.into()],
             color,
         };
-        (depth, blot)
+        (depth, ellipse)
     }
 }
 
 fn draw_batch(
     renderer: &Renderer,
     targets: &Targets,
-    blots: &[Blot],
+    ellipses: &[Ellipse],
     clear: bool,
 ) -> Result<(), Error> {
-    let buffer = renderer.buffer(wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(blots));
-    let mut encoder = renderer.device.create_command_encoder(&Default::default());
+    let buffer = renderer.buffer(wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(ellipses));
+    let mut encoder = renderer.encoder();
     let mut commands = targets.begin_colors(&mut encoder, clear);
     let pipeline = &renderer.pipelines.splats;
     commands.set_pipeline(pipeline.get_or_init(|| compile(&renderer.device)));
     commands.set_vertex_buffer(0, buffer.slice(..));
-    commands.draw(0..4, 0..blots.len() as u32);
+    commands.draw(0..4, 0..ellipses.len() as u32);
     drop(commands);
     renderer.run(encoder)
 }
@@ -157,7 +159,7 @@ fn compile(device: &wgpu::Device) -> wgpu::RenderPipeline {
             entry_point: Some("splat_vertex"),
             compilation_options: Default::default(),
             buffers: &[Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Blot>() as u64,
+                array_stride: size_of::<Ellipse>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Unorm8x4],
             })],

@@ -2,13 +2,11 @@
 
 use std::sync::mpsc;
 
-use wgpu::{BufferUsages, LoadOp, Operations, StoreOp, TextureFormat, TextureUsages};
+use wgpu::{BufferUsages, LoadOp, Operations, StoreOp, TextureUsages};
 
-use crate::{Error, Renderer, finish::Samples, pipelines::Pass};
+use crate::pipelines::{COLOR_FORMAT, DEPTH_FORMAT, NEARNESS_FORMAT, Pass};
+use crate::{Error, Renderer, finish::Samples};
 
-pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
-pub(crate) const NEARNESS_FORMAT: TextureFormat = TextureFormat::R32Float;
-pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24PlusStencil8;
 /// Of both colour targets.
 const SAMPLE_BYTES: u32 = 4;
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use image::{Rgba, RgbaImage, imageops};
 use shapeclip_mesh::{Mesh, Part, Wrap};
-use wgpu::{AddressMode, BindingResource, FilterMode, TextureUsages};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::{AddressMode, FilterMode, TextureUsages};
 
 use crate::Renderer;
 
@@ -38,22 +39,8 @@ impl Textures {
             let sampler = samplers
                 .entry(wrap)
                 .or_insert_with(|| sampler(renderer, wrap));
-            renderer
-                .device
-                .create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout: &renderer.pipelines.texture_layout,
-                    entries: &[
-                        wgpu::BindGroupEntry {
-                            binding: 0,
-                            resource: BindingResource::TextureView(view),
-                        },
-                        wgpu::BindGroupEntry {
-                            binding: 1,
-                            resource: BindingResource::Sampler(sampler),
-                        },
-                    ],
-                })
+            let resources = vec![TextureView(view), Sampler(sampler)];
+            renderer.bind_group(&renderer.pipelines.texture_layout, resources)
         };
         let views: Vec<_> = mesh.textures().iter().map(view).collect();
         let mut of_mesh = HashMap::new();
@@ -91,7 +78,7 @@ fn sampler(renderer: &Renderer, wrap: [Wrap; 2]) -> wgpu::Sampler {
     })
 }
 
-/// Without smaller copies, a tiled or detailed texture turns into noise in a small picture.
+/// Without mipmaps, a tiled or detailed texture turns into noise in a small picture.
 fn with_mipmaps(renderer: &Renderer, image: &RgbaImage) -> wgpu::Texture {
     let levels = image.width().max(image.height()).max(1).ilog2() + 1;
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;

@@ -44,7 +44,7 @@ fn folder(raw: &[u8]) -> &[u8] {
     &raw[..raw.windows(2).rposition(ends_folder).map_or(0, |at| at + 1)]
 }
 
-/// What all code pages agree on: the ASCII letters of a name, and where there are others.
+/// A name's ASCII letters, with a placeholder for each run of others. All code pages agree on this.
 fn outline(name: &str) -> String {
     let mut outline: Vec<char> = name
         .chars()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 /// A clone shares the bytes, and starts at the first of them.
-pub(super) struct Stream<'a>(BufReader<Place<'a>>);
+pub(super) struct Stream<'a>(BufReader<SharedCursor<'a>>);
 
 #[derive(Clone)]
 enum Store<'a> {
@@ -16,7 +16,7 @@ enum Store<'a> {
     Memory(Arc<Cow<'a, [u8]>>),
 }
 
-struct Place<'a> {
+struct SharedCursor<'a> {
     store: Store<'a>,
     position: u64,
 }
@@ -31,7 +31,7 @@ impl<'a> Stream<'a> {
     }
 
     fn new(store: Store<'a>) -> Self {
-        Self(BufReader::new(Place { store, position: 0 }))
+        Self(BufReader::new(SharedCursor { store, position: 0 }))
     }
 }
 
@@ -60,8 +60,8 @@ impl Seek for Stream<'_> {
 trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
-impl Place<'_> {
-    /// Lends the bytes, wound to this reader's position.
+impl SharedCursor<'_> {
+    /// Lends the shared bytes, after seeking to this reader's position.
     fn visit<T>(&self, act: impl FnOnce(&mut dyn ReadSeek) -> io::Result<T>) -> io::Result<T> {
         let wound = |bytes: &mut dyn ReadSeek| {
             bytes.seek(SeekFrom::Start(self.position))?;
@@ -74,7 +74,7 @@ impl Place<'_> {
     }
 }
 
-impl Read for Place<'_> {
+impl Read for SharedCursor<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.visit(|bytes| bytes.read(buffer))?;
         self.position += length as u64;
@@ -82,7 +82,7 @@ impl Read for Place<'_> {
     }
 }
 
-impl Seek for Place<'_> {
+impl Seek for SharedCursor<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = match to {
             SeekFrom::Start(position) => position,

@@ -10,7 +10,7 @@ use crate::folder::Folder;
 use crate::limits::Limit;
 use crate::options::Options;
 use crate::polygon::Triangulator;
-use crate::scene::{Surface, Warnings};
+use crate::scene::{Surface, Warnings, Welder};
 use crate::texture::Textures;
 
 const ITEMS_BETWEEN_STOP_CHECKS: usize = 1 << 16;
@@ -21,6 +21,7 @@ pub(crate) struct Context<'a> {
     pub folder: Folder<'a>,
     pub textures: Textures,
     pub warnings: Warnings,
+    pub welder: Welder,
     /// The file has points or lines that were skipped, which the error for no faces then says.
     pub has_points: bool,
     /// Running totals, indexed by [`Limit`].
@@ -37,6 +38,7 @@ impl<'a> Context<'a> {
             folder: Folder::Nowhere,
             textures: Textures::default(),
             warnings: Warnings::default(),
+            welder: Welder::default(),
             has_points: false,
             spent: Default::default(),
             faces: 0,
@@ -76,6 +78,11 @@ impl<'a> Context<'a> {
         self.afford(limit, amount)?;
         self.spent[limit as usize] = self.spent[limit as usize].saturating_add(amount);
         Ok(())
+    }
+
+    /// Counts bytes that are unpacked or allocated, or else work of a like cost.
+    pub fn spend_memory(&mut self, bytes: impl TryInto<u64>) -> Result<()> {
+        self.spend(Limit::Unpacked, bytes.try_into().unwrap_or(u64::MAX))
     }
 
     /// Adds a face whose corners are known to be in range.

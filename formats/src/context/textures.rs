@@ -4,9 +4,8 @@ use image::{ImageFormat, RgbaImage};
 
 use super::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 use crate::texture::memory::{self, BUDGET_BYTES};
-use crate::texture::{Blend, Picture, Size};
+use crate::texture::{Blend, EncodedImage, Size};
 
 const LARGEST_SIDE: u32 = 1024;
 /// Each of very many textures covers little of a view, so those after the first 64 are kept smaller.
@@ -114,12 +113,12 @@ impl Context<'_> {
             _ => LARGEST_SIDE_OF_THE_REST,
         };
         let kept = (width.min(side), height.min(side));
-        self.spend(Limit::Unpacked, u64::from(kept.0 * kept.1) * 4)?;
+        self.spend_memory(u64::from(kept.0 * kept.1) * 4)?;
         Ok(kept)
     }
 
     fn decode_texture(&mut self, bytes: &[u8]) -> Result<RgbaImage, String> {
-        let picture = Picture::open(bytes).map_err(unreadable)?;
+        let picture = EncodedImage::open(bytes).map_err(unreadable)?;
         let ((width, height), pixels) = (picture.size, picture.pixels());
         let limit = self.limits.max_texture_pixels;
         if pixels > limit || self.textures.decoded_pixels + pixels > limit.saturating_mul(4) {

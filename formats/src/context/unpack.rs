@@ -35,7 +35,7 @@ pub(crate) fn member(archive: &mut Archive, index: usize, cx: &mut Context) -> R
     cx.make_room_for_file(length)?;
     let copied = copy(member.take(length.saturating_add(1)), &mut bytes, 0, cx);
     // This counts even on failure, or a damaged texture could be unpacked over and over.
-    cx.spend(Limit::Unpacked, bytes.len() as u64)?;
+    cx.spend_memory(bytes.len())?;
     if copied? != length {
         return Err(Error::malformed(
             "a zip member does not have its stated length",
@@ -59,7 +59,7 @@ pub(crate) fn inner_zip(
         Archive::from_bytes(member(zip, index, cx)?.into())
     })?;
     if !is_spent {
-        cx.spend(Limit::Unpacked, length)?;
+        cx.spend_memory(length)?;
     }
     Ok(inner)
 }
@@ -89,7 +89,7 @@ pub(crate) fn gzip(bytes: &[u8], cx: &mut Context) -> Result<Vec<u8>> {
         out.bytes.clear();
         gzip_members(bytes, &mut out.bytes, cx)?;
     }
-    cx.spend(Limit::Unpacked, length)?;
+    cx.spend_memory(length)?;
     Ok(out.bytes)
 }
 

@@ -34,21 +34,21 @@ pub(super) fn flipped([u, v]: [f64; 2]) -> [f32; 2] {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Layer {
+pub(super) struct TextureSlot {
     pub texture: usize,
     pub mapping: Mapping,
     pub wrap: [Wrap; 2],
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Look {
+pub(super) struct Appearance {
     /// Linear, like `emission`. Each multiplies its texture.
     pub color: Option<[f32; 4]>,
-    pub color_texture: Option<Layer>,
+    pub color_texture: Option<TextureSlot>,
     pub emission: [f32; 3],
-    pub emission_texture: Option<Layer>,
+    pub emission_texture: Option<TextureSlot>,
     /// A picture of its own for the holes: clear or black is a hole.
-    pub mask: Option<Layer>,
+    pub mask: Option<TextureSlot>,
     pub alpha_cutoff: Option<f32>,
     pub role: Role,
 }
@@ -69,7 +69,7 @@ pub(super) fn is_solid(opacity: f64) -> bool {
     !(0.0..LEAST_SOLID_OPACITY).contains(&opacity)
 }
 
-impl Look {
+impl Appearance {
     /// For faces that have no texture coordinates.
     pub fn without_textures(self) -> Material {
         let emission = match self.emission_texture {
@@ -90,10 +90,10 @@ impl Look {
 
     /// The mapping of the texture that [`Self::material`] gives, if there is one.
     pub fn mapping(&self) -> Option<Mapping> {
-        self.main_layer().map(|layer| layer.mapping)
+        self.main_slot().map(|slot| slot.mapping)
     }
 
-    fn main_layer(&self) -> Option<Layer> {
+    fn main_slot(&self) -> Option<TextureSlot> {
         let emission = self.emission_texture.filter(|_| self.emission != [0.0; 3]);
         // Black hides its texture, which then need not decide the mapping.
         let alone = emission.filter(|_| self.is_black());
@@ -102,20 +102,20 @@ impl Look {
 
     /// Bakes the textures into one, if the faces have texture coordinates.
     pub fn material(self, has_uvs: bool, cx: &mut Context) -> Material {
-        let Some(main) = self.main_layer().filter(|_| has_uvs) else {
+        let Some(main) = self.main_slot().filter(|_| has_uvs) else {
             return self.without_textures();
         };
-        let mut fitting = |layer: Option<Layer>| {
-            if layer?.mapping != main.mapping {
+        let mut fitting = |slot: Option<TextureSlot>| {
+            if slot?.mapping != main.mapping {
                 cx.warn("a texture is not drawn: it is mapped unlike its material's main texture");
                 return None;
             }
-            Some(layer?.texture)
+            Some(slot?.texture)
         };
         let emission = self.meant_emission();
-        let emission_layer = self.emission_texture.filter(|_| emission != [0.0; 3]);
-        let emission_texture = fitting(emission_layer);
-        let is_lost = emission_layer.is_some() && emission_texture.is_none();
+        let emission_slot = self.emission_texture.filter(|_| emission != [0.0; 3]);
+        let emission_texture = fitting(emission_slot);
+        let is_lost = emission_slot.is_some() && emission_texture.is_none();
         let blend = Blend {
             color: self
                 .color

@@ -9,14 +9,14 @@ use super::name_roles;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::scene::{self, Content, Instance, Role, Scene, Surface};
+use crate::scene::{Content, Instance, Node, Role, Scene, Surface};
 
 pub(super) const ROOT: usize = 0;
 
 /// A node may have several parents; each path to it from the root is one instance.
 #[derive(Default)]
-pub(super) struct Node {
-    /// With a name, even an empty one, each instance becomes a [`scene::Node`].
+pub(super) struct GraphNode {
+    /// With a name, even an empty one, each instance becomes a [`Node`].
     pub name: Option<Arc<str>>,
     /// Without a name, what lies under it belongs to this node of the scene, or else to its parent's.
     pub owner: Option<usize>,
@@ -28,7 +28,7 @@ pub(super) struct Node {
 }
 
 pub(super) struct Graph {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
     /// Each name that may imply a role, with its node and whether that node holds only meshes.
     role_names: Vec<(String, usize, bool)>,
 }
@@ -45,7 +45,7 @@ struct Total {
 impl Default for Graph {
     fn default() -> Self {
         Self {
-            nodes: vec![Node::default()],
+            nodes: vec![GraphNode::default()],
             role_names: Vec::new(),
         }
     }
@@ -54,10 +54,10 @@ impl Default for Graph {
 impl Graph {
     /// Adds a node that has no parent yet.
     pub fn add(&mut self, name: Option<&str>, role: Role) -> usize {
-        self.nodes.push(Node {
+        self.nodes.push(GraphNode {
             name: name.map(Arc::from),
             role,
-            ..Node::default()
+            ..GraphNode::default()
         });
         self.nodes.len() - 1
     }
@@ -127,9 +127,9 @@ impl Graph {
             }
             let mut owner = node.owner.or(parent);
             if let Some(name) = node.name.clone() {
-                cx.spend(Limit::Unpacked, size_of::<scene::Node>() as u64)?;
+                cx.spend_memory(size_of::<Node>())?;
                 owner = Some(scene.nodes.len());
-                scene.nodes.push(scene::Node { name, parent });
+                scene.nodes.push(Node { name, parent });
             }
             if let Some(own) = node
                 .surface
@@ -154,7 +154,7 @@ impl Graph {
     }
 }
 
-fn measure(nodes: &[Node], cx: &Context) -> Result<Vec<Option<Total>>> {
+fn measure(nodes: &[GraphNode], cx: &Context) -> Result<Vec<Option<Total>>> {
     let mut totals: Vec<Option<Total>> = vec![None; nodes.len()];
     let mut entered = vec![false; nodes.len()];
     entered[ROOT] = true;

@@ -4,7 +4,7 @@ use crate::color;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::scene::{Content, Scene, Surface, Vertex, Welder};
+use crate::scene::{Content, Scene, Surface, Vertex};
 use crate::text::{self, Line, Lines, Words};
 
 /// What the letters before `OFF` promise for each vertex.
@@ -117,7 +117,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
         .map(|rgb| color::opaque(rgb, full))
         .collect();
 
-    let (mut corners, mut welder) = (Vec::new(), Welder::default());
+    let mut corners = Vec::new();
     for _ in 0..faces {
         let line = lines.next().ok_or_else(|| cut(&lines))?;
         let rest = face(&line, vertices, &mut corners)?;
@@ -125,7 +125,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
             let color = Some(color::opaque(rgb, color::full_scale(rgb)));
             for corner in &mut corners {
                 let plain = surface.vertex(*corner);
-                *corner = welder.add(&mut surface, Vertex { color, ..plain });
+                *corner = cx.welder.add(&mut surface, Vertex { color, ..plain });
             }
         }
         cx.add_face(&mut surface, &corners)

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::scalar::u32_at;
-use crate::scene::{Content, Node, Role, Scene, Surface, Vertex, Welder};
+use crate::scene::{Content, Node, Role, Scene, Surface, Vertex};
 use crate::text::{self, Lines, Words};
 
 const COUNT_OFFSET: usize = 80;
@@ -76,14 +76,14 @@ pub(super) fn read_binary(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
         [b'C', b'O', b'L', b'O', b'R', b'=', r, g, b] => Some([r, g, b, 255]),
         _ => None,
     });
-    let (mut surface, mut welder) = (Surface::default(), Welder::default());
+    let mut surface = Surface::default();
     for facet in facets {
         let color = facet_color(facet, magics_default);
         let vertex = |position| Vertex {
             color,
             ..Vertex::at(position)
         };
-        let face = corners(facet).map(|position| welder.add(&mut surface, vertex(position)));
+        let face = corners(facet).map(|position| cx.welder.add(&mut surface, vertex(position)));
         cx.add_face(&mut surface, &face)?;
     }
     Ok(Scene::of(Content::Triangles(surface)))
@@ -103,7 +103,7 @@ fn take_name<'a>(words: &mut Words<'a>) -> (&'a [u8], bool) {
 
 pub(super) fn read_text(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
     let (text, mut scene) = (&*text::decode(bytes), Scene::default());
-    let (mut surface, mut welder) = (Surface::default(), Welder::default());
+    let mut surface = Surface::default();
     let (mut corners, mut lines) = (Vec::new(), Lines::new(text));
     let (mut in_solid, mut in_facet) = (false, false);
     for line in &mut lines {
@@ -111,7 +111,10 @@ pub(super) fn read_text(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
         while let Some(word) = words.next() {
             let is = |keyword| text::is(word, keyword);
             if is("vertex") {
-                corners.push(welder.add(&mut surface, Vertex::at(line.point(&mut words)?)));
+                corners.push(
+                    cx.welder
+                        .add(&mut surface, Vertex::at(line.point(&mut words)?)),
+                );
                 (in_solid, in_facet) = (true, true);
             } else if is("endloop") || is("endfacet") || is("end") || is("endsolid") || is("facet")
             {
@@ -133,7 +136,7 @@ pub(super) fn read_text(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
             } else if is("solid") {
                 let (name, is_at_facet) = take_name(&mut words);
                 (in_solid, in_facet) = (true, is_at_facet);
-                cx.spend(Limit::Unpacked, (2 * size_of::<Node>() + name.len()) as u64)?;
+                cx.spend_memory(2 * size_of::<Node>() + name.len())?;
                 let name = text::string(text::trim(name)).into();
                 scene.nodes.push(Node { name, parent: None });
             } else if in_solid && line.unfinished && !in_facet {

@@ -20,7 +20,7 @@ const SHRINKING_BYTES: u64 = 20 << 20;
 const CUT: &str = "its data stops early";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum Method {
     Whole,
     ByRows,
     /// A JPEG can be decoded at an eighth of its size.
@@ -28,14 +28,14 @@ enum Way {
 }
 
 /// A picture of which only the header has been read.
-pub(crate) struct Picture<'a> {
+pub(crate) struct EncodedImage<'a> {
     bytes: &'a [u8],
     pub format: ImageFormat,
     pub size: Size,
     color: ColorType,
 }
 
-impl<'a> Picture<'a> {
+impl<'a> EncodedImage<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         // TGA alone has no signature.
         let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
@@ -52,34 +52,34 @@ impl<'a> Picture<'a> {
         u64::from(self.size.0) * u64::from(self.size.1)
     }
 
-    fn way(&self) -> Way {
+    fn method(&self) -> Method {
         match self.format {
-            _ if self.pixels() <= MOST_PIXELS_DECODED_WHOLE => Way::Whole,
-            ImageFormat::Png => Way::ByRows,
-            ImageFormat::Jpeg if self.jpeg_coefficient_bytes() == Some(0.0) => Way::ByRows,
-            ImageFormat::Jpeg if self.bytes_for(Way::Whole) > BUDGET_BYTES => Way::Reduced,
-            _ => Way::Whole,
+            _ if self.pixels() <= MOST_PIXELS_DECODED_WHOLE => Method::Whole,
+            ImageFormat::Png => Method::ByRows,
+            ImageFormat::Jpeg if self.jpeg_coefficient_bytes() == Some(0.0) => Method::ByRows,
+            ImageFormat::Jpeg if self.bytes_for(Method::Whole) > BUDGET_BYTES => Method::Reduced,
+            _ => Method::Whole,
         }
     }
 
     /// The most memory that [`Self::decode`] takes, with the file itself.
     pub fn bytes_to_decode(&self) -> u64 {
-        self.bytes_for(self.way())
+        self.bytes_for(self.method())
     }
 
-    fn bytes_for(&self, way: Way) -> u64 {
+    fn bytes_for(&self, method: Method) -> u64 {
         let stored = f64::from(self.color.bytes_per_pixel());
-        let decoded = match way {
-            Way::Whole => stored,
-            Way::ByRows => 0.0,
-            Way::Reduced => stored / 64.0,
+        let decoded = match method {
+            Method::Whole => stored,
+            Method::ByRows => 0.0,
+            Method::Reduced => stored / 64.0,
         };
         let beside = match self.format {
             ImageFormat::Jpeg => self.jpeg_coefficient_bytes().unwrap_or(8.5),
             // Its colour planes, and an alpha plane that is decoded as a picture of its own.
             ImageFormat::WebP if self.color.has_alpha() => 6.5,
             ImageFormat::WebP => 4.0,
-            ImageFormat::Png if way == Way::ByRows => 0.0,
+            ImageFormat::Png if method == Method::ByRows => 0.0,
             // A copy in 8 bits a channel.
             _ if self.has_wide_channels() => 4.0,
             // The indices into a palette.
@@ -113,11 +113,11 @@ impl<'a> Picture<'a> {
 
     /// Averages the picture down to `kept`, which is no larger than it.
     pub fn decode(&self, kept: Size) -> Result<RgbaImage> {
-        match (self.way(), self.format) {
-            (Way::Whole, _) => self.whole(kept),
-            (Way::ByRows, ImageFormat::Png) => self.png_by_rows(kept),
-            (Way::ByRows, _) => self.jpeg_by_rows(kept),
-            (Way::Reduced, _) => self.jpeg_reduced(kept),
+        match (self.method(), self.format) {
+            (Method::Whole, _) => self.whole(kept),
+            (Method::ByRows, ImageFormat::Png) => self.png_by_rows(kept),
+            (Method::ByRows, _) => self.jpeg_by_rows(kept),
+            (Method::Reduced, _) => self.jpeg_reduced(kept),
         }
     }
 
@@ -224,12 +224,12 @@ mod tests {
 
     use image::{ImageFormat, imageops};
 
-    use super::Picture;
+    use super::EncodedImage;
 
     #[test]
     fn a_reduced_jpeg_keeps_its_colours() {
         let picture =
-            Picture::open(include_bytes!("../../tests/pictures/progressive.jpg")).unwrap();
+            EncodedImage::open(include_bytes!("../../tests/pictures/progressive.jpg")).unwrap();
         let (reduced, whole) = (picture.jpeg_reduced((1, 1)), picture.whole((1, 1)));
         for (a, b) in reduced.unwrap().iter().zip(whole.unwrap().iter()) {
             assert!(a.abs_diff(*b) < 4, "{a} {b}");
@@ -249,14 +249,14 @@ mod tests {
             let bytes = std::fs::read(&path).unwrap();
             let image = image::load_from_memory(&bytes).unwrap().into_rgba8();
             let expected = imageops::thumbnail(&image, 16, 8);
-            let picture = Picture::open(&bytes).unwrap();
-            let by_rows = |picture: &Picture| match picture.format {
+            let picture = EncodedImage::open(&bytes).unwrap();
+            let by_rows = |picture: &EncodedImage| match picture.format {
                 ImageFormat::Png => picture.png_by_rows((16, 8)),
                 _ => picture.jpeg_by_rows((16, 8)),
             };
             assert!(picture.whole((16, 8)).unwrap() == expected, "{path:?}");
             assert!(by_rows(&picture).unwrap() == expected, "{path:?}");
-            let cut = Picture::open(&bytes[..bytes.len() * 3 / 4]);
+            let cut = EncodedImage::open(&bytes[..bytes.len() * 3 / 4]);
             assert!(cut.and_then(|cut| by_rows(&cut)).is_err(), "{path:?}");
         }
     }

@@ -12,13 +12,13 @@ use crate::error::Result;
 pub(crate) const BUDGET_BYTES: u64 = 880 << 20;
 const TIME_BETWEEN_STOP_CHECKS: Duration = Duration::from_millis(50);
 
-struct Budget {
+struct Pool {
     free_bytes: u64,
     /// First come, first served, or small claims could keep a large one waiting for ever.
     waiting: VecDeque<ThreadId>,
 }
 
-static BUDGET: Mutex<Budget> = Mutex::new(Budget {
+static POOL: Mutex<Pool> = Mutex::new(Pool {
     free_bytes: BUDGET_BYTES,
     waiting: VecDeque::new(),
 });
@@ -29,17 +29,17 @@ pub(crate) struct Claim(u64);
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        BUDGET.lock().free_bytes += self.0;
+        POOL.lock().free_bytes += self.0;
         CHANGED.notify_all();
     }
 }
 
 /// Leaves the queue when it is dropped.
-struct Place(ThreadId);
+struct Ticket(ThreadId);
 
-impl Drop for Place {
+impl Drop for Ticket {
     fn drop(&mut self) {
-        BUDGET.lock().waiting.retain(|&thread| thread != self.0);
+        POOL.lock().waiting.retain(|&thread| thread != self.0);
         CHANGED.notify_all();
     }
 }
@@ -47,12 +47,12 @@ impl Drop for Place {
 /// Waits until this many bytes are free. A claim for more than the budget takes all of it.
 pub(crate) fn claim(bytes: u64, check_stop: impl Fn() -> Result<()>) -> Result<Claim> {
     let bytes = bytes.min(BUDGET_BYTES);
-    let place = Place(thread::current().id());
-    BUDGET.lock().waiting.push_back(place.0);
+    let ticket = Ticket(thread::current().id());
+    POOL.lock().waiting.push_back(ticket.0);
     let must_wait =
-        |budget: &mut Budget| budget.waiting.front() != Some(&place.0) || budget.free_bytes < bytes;
+        |budget: &mut Pool| budget.waiting.front() != Some(&ticket.0) || budget.free_bytes < bytes;
     loop {
-        let mut budget = BUDGET.lock();
+        let mut budget = POOL.lock();
         CHANGED.wait_while_for(&mut budget, must_wait, TIME_BETWEEN_STOP_CHECKS);
         if !must_wait(&mut budget) {
             budget.free_bytes -= bytes;

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use image::RgbaImage;
 
 pub(crate) use self::blend::Blend;
-pub(crate) use self::decode::Picture;
+pub(crate) use self::decode::EncodedImage;
 pub(crate) use self::shrinker::Size;
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 const LEAF_POINTS: usize = 12;
 
-pub(crate) struct Nearest {
-    /// The middle of each stretch divides the rest of it.
+pub(crate) struct KdTree {
+    /// The tree is implicit: the middle node of each range splits the rest of that range.
     nodes: Vec<Node>,
 }
 
@@ -21,8 +21,8 @@ pub(crate) struct Neighbour {
     pub distance_squared: f32,
 }
 
-impl Nearest {
-    pub fn among(points: &[Vec3]) -> Self {
+impl KdTree {
+    pub fn new(points: &[Vec3]) -> Self {
         let node = |(index, &point)| Node {
             point,
             index,
@@ -33,14 +33,14 @@ impl Nearest {
         Self { nodes }
     }
 
-    /// Fills `found` with up to `count` neighbours, the nearest first. A point is its own.
+    /// Fills `found` with up to `count` neighbours, the nearest first. A point counts as its own.
     pub fn find(&self, place: Vec3, count: usize, found: &mut Vec<Neighbour>) {
         found.clear();
         search(&self.nodes, place, count, found);
     }
 
-    /// How far each of the tree's own points must reach to meet `others` more.
-    pub fn reaches(&self, points: &[Vec3], others: usize) -> Vec<f32> {
+    /// For each of the tree's own points, the distance to its `others`-th nearest neighbour.
+    pub fn kth_distances(&self, points: &[Vec3], others: usize) -> Vec<f32> {
         let mut found = Vec::new();
         let reach = |&point| {
             self.find(point, others + 1, &mut found);
@@ -116,7 +116,7 @@ mod tests {
             // On a coarse grid, so that many points share a coordinate or coincide.
             let mut point = || Vec3::from([9, 9, 2].map(|side| f32::from(random.u8(..side))));
             let points = Vec::from_iter((0..count).map(|_| point()));
-            let (tree, mut found) = (Nearest::among(&points), Vec::new());
+            let (tree, mut found) = (KdTree::new(&points), Vec::new());
             for place in (0..50).map(|_| point() + 0.3) {
                 tree.find(place, 8, &mut found);
                 let mut all = Vec::from_iter(points.iter().map(|p| p.distance_squared(place)));

@@ -8,10 +8,10 @@ use glam::{DVec3, DVec4, Vec3};
 use shapeclip_formats::scene::{Points, Splat};
 use shapeclip_formats::{Cause, Error, Options};
 
-use self::kd_tree::Nearest;
+use self::kd_tree::KdTree;
 use self::statistics::{quantile, some_of};
 use crate::check::{LARGEST_COORDINATE, is_painted};
-use crate::measure::{self, BoundingSphere, Extent};
+use crate::measure::{self, Aabb, BoundingSphere};
 use crate::mesh::{FileInfo, Geometry, Mesh, Splats};
 
 /// With fewer, the points tell nothing of the surface between them.
@@ -51,7 +51,7 @@ pub(crate) fn mesh(
         let warning = format!("{bad} points whose numbers are not finite were dropped");
         file.warnings.add(warning);
     }
-    file.bounds = Extent::of(measure::points(&points.positions)).into();
+    file.bounds = Aabb::of(measure::points(&points.positions)).into();
     if has_splats {
         points.retain(|points, index| points.colors[index][3] >= LEAST_OPACITY);
         check_count(&points)?;
@@ -59,7 +59,7 @@ pub(crate) fn mesh(
     options.check_stop()?;
     if !options.keep_everything {
         let body = body::extent(&points.positions);
-        let is_inside = |point: DVec3| body.holds(Extent::of([point]));
+        let is_inside = |point: DVec3| body.holds(Aabb::of([point]));
         let strays = points.retain(|points, index| is_inside(points.positions[index].into()));
         if strays > 0 {
             let warning = format!("{strays} stray far-off points are left out of the picture");
@@ -117,7 +117,7 @@ fn are_tiny(positions: &[[f32; 3]], splats: &[Splat]) -> bool {
     let sample = Vec::from_iter(some_of(positions, SAMPLES).into_iter().map(Vec3::from));
     // On a surface, the spacing falls with the root of the number of points.
     let thinning = (sample.len() as f32 / splats.len() as f32).sqrt();
-    let spacing = quantile(Nearest::among(&sample).reaches(&sample, 3), 0.5) * thinning;
+    let spacing = quantile(KdTree::new(&sample).kth_distances(&sample, 3), 0.5) * thinning;
     let sizes = some_of(splats, SAMPLES).into_iter();
     let sizes = sizes.map(|splat| Vec3::from(splat.scale).max_element());
     quantile(sizes.collect(), 0.9) < TINY_SIZE * spacing

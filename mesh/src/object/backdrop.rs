@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec3};
 
-use super::patch::Patch;
-use super::selection::Other;
-use super::survey::{Sample, Survey};
+use super::samples::{Sample, Samples};
+use super::selection::Removal;
+use super::submesh::Submesh;
 
 /// How many times as wide as the object's diagonal it must be, along its bend and across it.
 const LEAST_WIDTH: f64 = 1.5;
@@ -17,10 +17,11 @@ pub(super) struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn of(outline: &Survey) -> Option<Self> {
+    pub fn of(outline: &Samples) -> Option<Self> {
         let middle = outline.middle();
         let all: Vec<_> = outline.samples.iter().map(|s| s.facing(middle)).collect();
-        // The edges of a thick sheet face other ways, so each guess at the axis is put to the vote.
+        // The edges of a thick sheet face other ways, so the axis is chosen as in RANSAC: pairs of
+        // normals propose one, and the one that most normals are perpendicular to wins.
         let is_around = |face: &Sample, axis: DVec3| face.normal.dot(axis).abs() < 0.03;
         let pairs = (0..all.len()).map(|step| (all[step], all[(step * 37 + 11) % all.len()]));
         let axis = (pairs.map(|(a, b)| a.normal.cross(b.normal)))
@@ -42,8 +43,8 @@ impl Backdrop {
         })
     }
 
-    pub fn behind<'a>(&self, object: &Patch, sheet: &Patch<'a>) -> Option<Other<'a>> {
-        let [inner, outer] = [object, sheet].map(|patch| patch.extent_in(self.frame_from_file));
+    pub fn behind<'a>(&self, object: &Submesh, sheet: &Submesh<'a>) -> Option<Removal<'a>> {
+        let [inner, outer] = [object, sheet].map(|submesh| submesh.extent_in(self.frame_from_file));
         let size = inner.diagonal().min(object.extent().diagonal());
         let some = object.thinned(1024);
         let gap = |face: &Sample| {
@@ -66,9 +67,9 @@ impl Backdrop {
             let alike = normals.iter().filter(|&&b| a.dot(b) > 0.9999);
             alike.count()
         });
-        is_behind.then(|| Other {
+        is_behind.then(|| Removal {
             floor_normal: most_common.filter(|_| stands),
-            ..Other::new(
+            ..Removal::new(
                 sheet.clone(),
                 "of a floor that rises into a backdrop, which would make the object small or hide it",
             )

@@ -1,8 +1,8 @@
 //! Sky domes and sky boxes: a shell around the object that is meant to be seen from inside.
 
-use super::patch::Patch;
-use super::selection::Other;
-use super::survey::Survey;
+use super::samples::Samples;
+use super::selection::Removal;
+use super::submesh::Submesh;
 use crate::measure::area_vector;
 
 /// How many times as wide as the object's diagonal a shell must be.
@@ -13,12 +13,12 @@ const LEAST_WIDTH_OF_ROOM: f64 = 10.0;
 const LEAST_WIDTH_OF_SOLID: f64 = 15.0;
 
 pub(super) struct Dome<'s> {
-    outline: &'s Survey,
+    outline: &'s Samples,
     faces_inwards: bool,
 }
 
 impl<'s> Dome<'s> {
-    pub fn of(outline: &'s Survey) -> Option<Self> {
+    pub fn of(outline: &'s Samples) -> Option<Self> {
         let (middle, sides) = (outline.middle(), outline.extent.sides());
         let inwards = outline.share(|sample| sample.height_of(middle) > 0.0);
 
@@ -32,7 +32,7 @@ impl<'s> Dome<'s> {
         })
     }
 
-    pub fn around<'a>(&self, object: &Patch, shell: &Patch<'a>) -> Option<Other<'a>> {
+    pub fn around<'a>(&self, object: &Submesh, shell: &Submesh<'a>) -> Option<Removal<'a>> {
         let (outline, extent) = (self.outline, object.extent());
         let (center, middle) = (extent.center(), outline.middle());
         let walls = outline.samples.iter().map(|sample| sample.facing(middle));
@@ -51,6 +51,6 @@ impl<'s> Dome<'s> {
             && clearance > 0.0
             && outline.extent.grown(extent.diagonal()).holds(extent)
             && outline.extent.sides().max_element() >= least_width * extent.diagonal();
-        is_around.then(|| Other::new(shell.clone(), "of a sky dome, which would hide the object"))
+        is_around.then(|| Removal::new(shell.clone(), "of a sky dome, which would hide the object"))
     }
 }

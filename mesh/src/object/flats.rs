@@ -3,9 +3,9 @@
 
 use glam::{DMat3, DVec3};
 
-use super::patch::Patch;
-use super::survey::{Sample, Survey, are_parallel};
-use crate::measure::{Extent, area_vector};
+use super::samples::{Sample, Samples, are_parallel};
+use super::submesh::Submesh;
+use crate::measure::{Aabb, area_vector};
 
 /// A plane counts from this share of the scene's area.
 const LEAST_SHARE: f64 = 0.03;
@@ -16,9 +16,9 @@ const MOST_THICKNESS: f64 = 0.04;
 const MOST_FLATS: usize = 12;
 
 pub(super) struct Flat<'a> {
-    pub triangles: Patch<'a>,
+    pub triangles: Submesh<'a>,
     pub normal: DVec3,
-    pub extent: Extent,
+    pub extent: Aabb,
 }
 
 /// The space between two parallel planes.
@@ -29,8 +29,11 @@ struct Slab {
 }
 
 /// The flats, largest first, and the triangles that lie in none. `None` if there is little that is flat.
-pub(super) fn split<'a>(scene: &Patch<'a>, survey: &Survey) -> Option<(Vec<Flat<'a>>, Patch<'a>)> {
-    let slabs = slabs(scene, survey)?;
+pub(super) fn split<'a>(
+    scene: &Submesh<'a>,
+    sampled: &Samples,
+) -> Option<(Vec<Flat<'a>>, Submesh<'a>)> {
+    let slabs = slabs(scene, sampled)?;
     let mut members = vec![Vec::new(); slabs.len() + 1];
     for (index, corners) in scene.indices().zip(scene.triangles()) {
         let holds_all = |slab: &Slab| {
@@ -53,13 +56,13 @@ pub(super) fn split<'a>(scene: &Patch<'a>, survey: &Survey) -> Option<(Vec<Flat<
     Some((flats, rest))
 }
 
-fn slabs(scene: &Patch, survey: &Survey) -> Option<Vec<Slab>> {
-    let size = survey.extent.diagonal();
-    let mut free: Vec<(f64, &Sample)> = (survey.samples.iter())
-        .map(|sample| (survey.share_in_plane_of(sample), sample))
+fn slabs(scene: &Submesh, sampled: &Samples) -> Option<Vec<Slab>> {
+    let size = sampled.extent.diagonal();
+    let mut free: Vec<(f64, &Sample)> = (sampled.samples.iter())
+        .map(|sample| (sampled.share_in_plane_of(sample), sample))
         .filter(|&(share, _)| share >= LEAST_SHARE)
         .collect();
-    if (free.len() as f64) < LEAST_SHARE_OF_ALL * survey.samples.len() as f64 {
+    if (free.len() as f64) < LEAST_SHARE_OF_ALL * sampled.samples.len() as f64 {
         return None;
     }
     free.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -78,7 +81,7 @@ fn slabs(scene: &Patch, survey: &Survey) -> Option<Vec<Slab>> {
 }
 
 impl Slab {
-    fn around(faces: &Patch, first: &Sample, scene_size: f64) -> Self {
+    fn around(faces: &Submesh, first: &Sample, scene_size: f64) -> Self {
         let aligned = |across: DVec3| across * across.dot(first.normal).signum();
         let sum: DVec3 = faces.triangles().map(area_vector).map(aligned).sum();
         let (origin, normal) = (first.point, sum.normalize_or(first.normal));

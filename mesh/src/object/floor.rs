@@ -2,12 +2,12 @@
 
 use glam::{DMat3, DVec3};
 
+use super::components::Components;
 use super::flats::{self, Flat};
-use super::patch::Patch;
-use super::pieces::Pieces;
-use super::selection::Other;
-use super::survey::Survey;
-use crate::measure::{Extent, area_vector};
+use super::samples::Samples;
+use super::selection::Removal;
+use super::submesh::Submesh;
+use crate::measure::{Aabb, area_vector};
 
 /// How many times as wide as the object's diagonal a floor without thickness must be.
 const LEAST_WIDTH_OF_SHEET: f64 = 1.5;
@@ -18,8 +18,8 @@ const LEAST_WIDTH_OF_DISC: f64 = 7.0;
 /// How many times wider still it must be if it lies above the object, as a table's top does.
 const WIDER_ON_TOP: f64 = 1.35;
 
-pub(super) fn find<'a>(scene: &Patch<'a>, survey: &Survey) -> Vec<Other<'a>> {
-    let Some((mut flats, mut object)) = flats::split(scene, survey) else {
+pub(super) fn find<'a>(scene: &Submesh<'a>, sampled: &Samples) -> Vec<Removal<'a>> {
+    let Some((mut flats, mut object)) = flats::split(scene, sampled) else {
         return Vec::new();
     };
     // Each flat that turns out to be part of the object makes that larger, so all are judged anew.
@@ -27,10 +27,13 @@ pub(super) fn find<'a>(scene: &Patch<'a>, survey: &Survey) -> Vec<Other<'a>> {
     while let Some(smallest) = flats.last() {
         let mut of_object = flats.len() - 1;
         if object.len() > 0 && smallest.extent.diagonal() > extent.diagonal() {
-            let poses: Vec<_> = flats.iter().map(|flat| Pose::of(flat, &object)).collect();
-            match part_of_object(&poses) {
+            let placed: Vec<_> = flats
+                .iter()
+                .map(|flat| Placement::of(flat, &object))
+                .collect();
+            match part_of_object(&placed) {
                 Some(index) => of_object = index,
-                None => return scenery(scene, &flats, &poses, &object),
+                None => return scenery(scene, &flats, &placed, &object),
             }
         }
         let flat = flats.remove(of_object);
@@ -40,7 +43,7 @@ pub(super) fn find<'a>(scene: &Patch<'a>, survey: &Survey) -> Vec<Other<'a>> {
 }
 
 /// How a flat lies to the object. Lengths are in diagonals of the object.
-struct Pose {
+struct Placement {
     /// From the flat towards the object.
     normal: DVec3,
     narrow: f64,
@@ -56,11 +59,11 @@ struct Pose {
     is_centred: bool,
     object_triangles: usize,
     frame_from_file: DMat3,
-    object_in_frame: Extent,
+    object_in_frame: Aabb,
 }
 
-impl Pose {
-    fn of(flat: &Flat, object: &Patch) -> Self {
+impl Placement {
+    fn of(flat: &Flat, object: &Submesh) -> Self {
         let frame_from_file = flat.frame_from_file();
         let [inner, outer] = [object, &flat.triangles].map(|p| p.extent_in(frame_from_file));
         let (size, sides) = (inner.diagonal(), outer.sides());
@@ -98,7 +101,7 @@ impl Pose {
         self.gap < 0.05
     }
 
-    /// What every floor and wall is like.
+    /// The conditions that every floor and wall meets.
     fn may_be_scenery(&self) -> bool {
         self.long >= LEAST_WIDTH_OF_SHEET
             && self.narrow >= 0.5
@@ -143,37 +146,37 @@ impl Pose {
     }
 }
 
-/// The smallest flat that is no scenery. The poses come largest first.
-fn part_of_object(poses: &[Pose]) -> Option<usize> {
-    let is_sure = |pose: &Pose| {
-        let is_near_wall = |wall: &Pose| pose.has_wall(wall) && wall.gap < 1.0;
-        pose.is_scenery(poses.iter().any(is_near_wall))
+/// The smallest flat that is no scenery. They come largest first.
+fn part_of_object(placed: &[Placement]) -> Option<usize> {
+    let is_sure = |own: &Placement| {
+        let is_near_wall = |wall: &Placement| own.has_wall(wall) && wall.gap < 1.0;
+        own.is_scenery(placed.iter().any(is_near_wall))
     };
     // Walls that face each other make a room or a box, which is a thing of its own.
-    let is_faced = |pose: &Pose| poses.iter().any(|p| p.normal.dot(pose.normal) < -0.5);
-    let is_wall = |pose: &Pose| {
-        (poses.iter()).any(|floor| floor.touches() && floor.has_wall(pose) && is_sure(floor))
+    let is_faced = |own: &Placement| placed.iter().any(|p| p.normal.dot(own.normal) < -0.5);
+    let is_wall = |own: &Placement| {
+        (placed.iter()).any(|floor| floor.touches() && floor.has_wall(own) && is_sure(floor))
     };
-    (poses.iter().rposition(|pose| !pose.may_be_scenery()))
-        .or_else(|| poses.iter().rposition(is_faced))
-        .or_else(|| poses.iter().rposition(|p| !is_sure(p) && !is_wall(p)))
+    (placed.iter().rposition(|own| !own.may_be_scenery()))
+        .or_else(|| placed.iter().rposition(is_faced))
+        .or_else(|| placed.iter().rposition(|p| !is_sure(p) && !is_wall(p)))
 }
 
 fn scenery<'a>(
-    scene: &Patch<'a>,
+    scene: &Submesh<'a>,
     flats: &[Flat<'a>],
-    poses: &[Pose],
-    object: &Patch<'a>,
-) -> Vec<Other<'a>> {
-    let touched: Vec<_> = poses.iter().filter(|pose| pose.touches()).collect();
+    placed: &[Placement],
+    object: &Submesh<'a>,
+) -> Vec<Removal<'a>> {
+    let touched: Vec<_> = placed.iter().filter(|own| own.touches()).collect();
     let floor_normal = match touched[..] {
         [only] => Some(only.normal),
         _ => None,
     };
-    let soles = Soles::of(scene, object, &poses[0]);
-    let other = |flat: &Flat<'a>| Other {
+    let soles = Soles::of(scene, object, &placed[0]);
+    let other = |flat: &Flat<'a>| Removal {
         floor_normal,
-        ..Other::new(
+        ..Removal::new(
             flat.triangles.filter(|index| !soles.holds(index)),
             "of a floor or wall, which would make the object small or hide it",
         )
@@ -183,27 +186,27 @@ fn scenery<'a>(
 
 /// The object's own faces that lie in the floor's plane.
 struct Soles<'p, 'a> {
-    scene: &'p Patch<'a>,
-    pieces: Pieces<'p, 'a>,
+    scene: &'p Submesh<'a>,
+    pieces: Components<'p, 'a>,
     /// By piece: it has some of the object, and does not reach out as a floor does.
     is_own_piece: Vec<bool>,
     is_own_joint: Vec<bool>,
 }
 
 impl<'p, 'a> Soles<'p, 'a> {
-    fn of(scene: &'p Patch<'a>, object: &Patch, pose: &Pose) -> Self {
-        let pieces = Pieces::of(scene);
+    fn of(scene: &'p Submesh<'a>, object: &Submesh, own: &Placement) -> Self {
+        let pieces = Components::of(scene);
         let mut is_own_piece = vec![false; pieces.count];
-        let mut is_own_joint = vec![false; scene.joined.surface.positions.len()];
+        let mut is_own_joint = vec![false; scene.welded.surface.positions.len()];
         for index in object.indices() {
             is_own_piece[pieces.number_of(index)] = true;
-            for joint in scene.joined.joints(index) {
+            for joint in scene.welded.joints(index) {
                 is_own_joint[joint] = true;
             }
         }
-        let near = (pose.object_in_frame).grown(0.2 * pose.object_in_frame.diagonal());
+        let near = (own.object_in_frame).grown(0.2 * own.object_in_frame.diagonal());
         for (index, corners) in scene.indices().zip(scene.triangles()) {
-            if !near.holds(Extent::of(corners.map(|c| pose.frame_from_file * c))) {
+            if !near.holds(Aabb::of(corners.map(|c| own.frame_from_file * c))) {
                 is_own_piece[pieces.number_of(index)] = false;
             }
         }
@@ -216,7 +219,7 @@ impl<'p, 'a> Soles<'p, 'a> {
     }
 
     fn holds(&self, triangle: u32) -> bool {
-        let joints = self.scene.joined.joints(triangle);
+        let joints = self.scene.welded.joints(triangle);
         self.is_own_piece[self.pieces.number_of(triangle)]
             || joints.iter().all(|&joint| self.is_own_joint[joint])
     }

@@ -2,66 +2,66 @@
 //! object is worse than drawing a floor.
 
 mod backdrop;
+mod components;
 mod dome;
 mod flats;
 mod floor;
 mod glass;
 mod marked;
-mod patch;
-mod pieces;
+mod samples;
 mod scenery;
 mod selection;
 mod shadow;
 mod sliver;
+mod submesh;
 mod supports;
-mod survey;
 
 use image::RgbaImage;
 use shapeclip_formats::scene::Surface;
 use shapeclip_formats::{Error, Options};
 
-pub(crate) use self::marked::Marks;
-use self::patch::{Joined, Patch};
-pub(crate) use self::selection::Findings;
+pub(crate) use self::marked::RoleRanges;
+use self::samples::Samples;
+pub(crate) use self::selection::Removed;
 use self::selection::Selection;
-use self::survey::Survey;
+use self::submesh::{Submesh, Welded};
 use crate::mesh::Part;
 
-/// A floor can hide that a dome is one, and a wall that a floor is one.
+/// The rules run again after a removal, since a floor can mask a dome, and a wall a floor.
 const MOST_ROUNDS: usize = 3;
 
 /// Removes all but the object from `surface` and `parts`. Some area is always left.
 pub(crate) fn pick(
     surface: &mut Surface,
     parts: &mut Vec<Part>,
-    marks: &Marks,
+    roles: &RoleRanges,
     textures: &[RgbaImage],
     options: &Options,
-) -> Result<Findings, Error> {
-    let joined = Joined::new(surface);
-    let mut selection = Selection::of(Patch::all_of(&joined));
-    marked::leave_out(&mut selection, marks);
+) -> Result<Removed, Error> {
+    let welded = Welded::new(surface);
+    let mut selection = Selection::of(Submesh::all_of(&welded));
+    marked::leave_out(&mut selection, roles);
     selection.leave_out(sliver::find(selection.object()));
     selection.leave_out(shadow::find(selection.object(), parts, textures));
     for _ in 0..MOST_ROUNDS {
         options.check_stop()?;
-        let Some(survey) = Survey::of(selection.object()) else {
+        let Some(sampled) = Samples::of(selection.object()) else {
             break;
         };
         // Supports come first, or their raft would be taken for a floor.
         let found_any = (textures.is_empty()
-            && selection.leave_out(supports::find(selection.object(), &survey)))
-            || selection.leave_out(scenery::find(selection.object(), &survey))
-            || selection.leave_out(glass::find_case(selection.object(), marks));
+            && selection.leave_out(supports::find(selection.object(), &sampled)))
+            || selection.leave_out(scenery::find(selection.object(), &sampled))
+            || selection.leave_out(glass::find_case(selection.object(), roles));
         if !found_any {
             break;
         }
     }
-    let (kept, findings) = selection.finish();
+    let (kept, removed) = selection.finish();
     if kept.len() < surface.triangles.len() {
         retain(surface, parts, &kept);
     }
-    Ok(findings)
+    Ok(removed)
 }
 
 fn retain(surface: &mut Surface, parts: &mut Vec<Part>, kept: &[u32]) {

@@ -2,22 +2,22 @@
 
 use glam::DVec3;
 
-use super::patch::Patch;
+use super::submesh::Submesh;
 
 /// An object with less area than this share of its diagonal's square is only lines.
 const LEAST_AREA: f64 = 1e-9;
 
 /// Triangles that a rule takes for something other than the object.
-pub(super) struct Other<'a> {
-    pub triangles: Patch<'a>,
+pub(super) struct Removal<'a> {
+    pub triangles: Submesh<'a>,
     /// It ends the sentence "left out 12 triangles …".
     pub what: String,
     /// Set if the object stands on it.
     pub floor_normal: Option<DVec3>,
 }
 
-impl<'a> Other<'a> {
-    pub fn new(triangles: Patch<'a>, what: impl Into<String>) -> Self {
+impl<'a> Removal<'a> {
+    pub fn new(triangles: Submesh<'a>, what: impl Into<String>) -> Self {
         Self {
             triangles,
             what: what.into(),
@@ -28,21 +28,21 @@ impl<'a> Other<'a> {
 
 /// What was learnt from the triangles that were left out.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct Removed {
     /// One for each kind of thing that was left out.
     pub warnings: Vec<String>,
     pub floor_normal: Option<DVec3>,
 }
 
 pub(super) struct Selection<'a> {
-    object: Patch<'a>,
+    object: Submesh<'a>,
     /// How many triangles were left out as what.
     left_out: Vec<(usize, String)>,
     floor_normal: Option<DVec3>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn of(object: Patch<'a>) -> Self {
+    pub fn of(object: Submesh<'a>) -> Self {
         Self {
             object,
             left_out: Vec::new(),
@@ -50,12 +50,12 @@ impl<'a> Selection<'a> {
         }
     }
 
-    pub fn object(&self) -> &Patch<'a> {
+    pub fn object(&self) -> &Submesh<'a> {
         &self.object
     }
 
     /// Returns false, and changes nothing, if there are no others or nothing to see would be left.
-    pub fn leave_out(&mut self, others: impl IntoIterator<Item = Other<'a>>) -> bool {
+    pub fn leave_out(&mut self, others: impl IntoIterator<Item = Removal<'a>>) -> bool {
         let others = others.into_iter();
         let others: Vec<_> = others.filter(|other| other.triangles.len() > 0).collect();
         if others.is_empty() {
@@ -80,15 +80,15 @@ impl<'a> Selection<'a> {
     }
 
     /// The indices of the object's triangles, and what there is to say about the others.
-    pub fn finish(self) -> (Vec<u32>, Findings) {
+    pub fn finish(self) -> (Vec<u32>, Removed) {
         let warning = |(count, what): &(usize, String)| {
             let plural = if *count == 1 { "" } else { "s" };
             format!("left out {count} triangle{plural} {what}")
         };
-        let findings = Findings {
+        let removed = Removed {
             warnings: self.left_out.iter().map(warning).collect(),
             floor_normal: self.floor_normal,
         };
-        (self.object.into_indices(), findings)
+        (self.object.into_indices(), removed)
     }
 }

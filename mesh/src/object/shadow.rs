@@ -4,17 +4,17 @@
 use glam::{DMat3, DVec3};
 use image::RgbaImage;
 
-use super::patch::Patch;
-use super::selection::Other;
-use super::survey::Survey;
-use crate::measure::Extent;
+use super::samples::Samples;
+use super::selection::Removal;
+use super::submesh::Submesh;
+use crate::measure::Aabb;
 use crate::mesh::Part;
 
 pub(super) fn find<'a>(
-    scene: &Patch<'a>,
+    scene: &Submesh<'a>,
     parts: &[Part],
     textures: &[RgbaImage],
-) -> Option<Other<'a>> {
+) -> Option<Removal<'a>> {
     let mut blots = vec![None; textures.len()];
     let mut is_shadow = |part: &&Part| {
         let (Some(texture), Some(_)) = (part.texture, part.alpha_cutoff) else {
@@ -26,7 +26,7 @@ pub(super) fn find<'a>(
     };
     let shadows = parts.iter().filter(&mut is_shadow);
     let sheet = scene.within(shadows.map(|part| part.triangles.clone()));
-    let face = Survey::of(&sheet)?.samples[0];
+    let face = Samples::of(&sheet)?.samples[0];
     let (x, y) = face.normal.any_orthonormal_pair();
     let frame_from_file = DMat3::from_cols(x, y, face.normal).transpose();
     let outer = sheet.extent_in(frame_from_file);
@@ -35,7 +35,7 @@ pub(super) fn find<'a>(
     let slack = 0.02 * outer.diagonal();
     let rest = scene.without(&sheet);
     let rising = rest.points().filter(|&p| face.height_of(p).abs() > slack);
-    let inner = Extent::of(rising.map(|point| frame_from_file * point));
+    let inner = Aabb::of(rising.map(|point| frame_from_file * point));
     let (above, below) = (inner.max.z - outer.max.z, outer.min.z - inner.min.z);
     let off_center = (inner.center() - outer.center()).abs() / outer.sides();
     let is_under = outer.sides().z < slack / 2.0
@@ -44,9 +44,9 @@ pub(super) fn find<'a>(
         && off_center.truncate().max_element() < 0.5
         && outer.diagonal() > 0.7 * inner.sides().truncate().length();
     let towards_object: DVec3 = face.normal * (above - below).signum();
-    is_under.then(|| Other {
+    is_under.then(|| Removal {
         floor_normal: Some(towards_object),
-        ..Other::new(sheet, "of a shadow plane, which would be drawn solid")
+        ..Removal::new(sheet, "of a shadow plane, which would be drawn solid")
     })
 }
 

@@ -2,8 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
+use super::downsample::Downsampled;
 use super::planes::Planes;
-use super::thin::Dots;
 use crate::cloud::statistics::some_of;
 
 const NORMALS: usize = 512;
@@ -16,8 +16,8 @@ const SEEDS: usize = 24;
 const LEAST_GAIN: f32 = 0.1;
 
 /// The directions as columns. They are the file's own axes unless others fit clearly better.
-pub(super) fn along_flat_faces(dots: &Dots) -> Mat3 {
-    let normals = some_normals(dots);
+pub(super) fn along_flat_faces(cloud: &Downsampled) -> Mat3 {
+    let normals = some_normals(cloud);
     let share_along = |frame: Mat3| {
         let in_frame = frame.transpose();
         let is_along = |&&normal: &&Vec3| (in_frame * normal).abs().max_element() > ALONG_COSINE;
@@ -45,13 +45,13 @@ pub(super) fn along_flat_faces(dots: &Dots) -> Mat3 {
 }
 
 /// The file's normals, or else those of the planes that fit each point's neighbours best.
-fn some_normals(dots: &Dots) -> Vec<Vec3> {
-    if !dots.normals.is_empty() {
-        let given = some_of(&dots.normals, NORMALS).into_iter();
+fn some_normals(cloud: &Downsampled) -> Vec<Vec3> {
+    if !cloud.normals.is_empty() {
+        let given = some_of(&cloud.normals, NORMALS).into_iter();
         return given.filter_map(Vec3::try_normalize).collect();
     }
-    let mut planes = Planes::through(&dots.points, MOST_PLANE_POINTS);
+    let mut planes = Planes::through(&cloud.points, MOST_PLANE_POINTS);
     let normal = |point| Some(planes.around(point, PLANE_NEIGHBOURS)?.normal);
-    let chosen = some_of(&dots.points, NORMALS).into_iter();
+    let chosen = some_of(&cloud.points, NORMALS).into_iter();
     chosen.filter_map(normal).collect()
 }

@@ -1,27 +1,28 @@
-//! A closed surface around a cloud, since the model knows solid things and not dots.
+//! Reconstructs a closed surface from a cloud, since the model recognises solids better than points.
 //!
-//! Neighbouring points are joined by patches, and the holes that are left are closed with a cube
-//! that lies along the shape's flat faces. A ball would leave dimples and round off every corner,
-//! and the model would see a lump of clay. The numbers here were chosen on train splits.
+//! Neighbouring points are joined by triangular patches in a voxel grid. A morphological closing fills
+//! the holes that are left, and surface nets extract the boundary. The closing uses a cube that is
+//! aligned with the shape's flat faces, since a ball would leave dimples and round off every corner.
+//! The numbers here were chosen on train splits.
 
-mod field;
+mod downsample;
 mod frame;
+mod grid;
 mod mirror;
-mod net;
 mod noise;
 mod patches;
 mod planes;
 mod smooth;
-mod thin;
+mod surface_nets;
 
 use glam::{Vec3, Vec4};
 use shapeclip_formats::{Cause, Error, catch_panic};
 
-use self::field::Field;
-use self::thin::Dots;
-use crate::cloud::kd_tree::Nearest;
+use self::downsample::Downsampled;
+use self::grid::VoxelGrid;
+use crate::cloud::kd_tree::KdTree;
 use crate::cloud::statistics::{quantile, some_of};
-use crate::measure::Extent;
+use crate::measure::Aabb;
 use crate::mesh::{FileInfo, Geometry, Kind, Mesh, Part, Triangles};
 
 /// A cell's side in radii of the body. The finest is about a pixel of the model's pictures.
@@ -61,57 +62,57 @@ impl Mesh {
     }
 }
 
-fn around(cloud: &Mesh, should_stop: &dyn Fn() -> bool) -> Result<Mesh, Error> {
+fn around(mesh: &Mesh, should_stop: &dyn Fn() -> bool) -> Result<Mesh, Error> {
     let check_stop = || match should_stop() {
         true => Err(Cause::Stopped),
         false => Ok(()),
     };
     check_stop()?;
-    let mut dots = Dots::of(cloud, FINEST_CELL);
+    let mut cloud = Downsampled::of(mesh, FINEST_CELL);
     check_stop()?;
-    noise::settle(&mut dots.points);
+    noise::denoise(&mut cloud.points);
     check_stop()?;
-    let frame = frame::along_flat_faces(&dots);
-    dots.turn(frame.transpose());
-    let given = Nearest::among(&dots.points);
-    let doubled = mirror::add_image(&mut dots, &given).then(|| Nearest::among(&dots.points));
-    let nearest = doubled.as_ref().unwrap_or(&given);
-    let spacing = spacing(&dots.points, nearest);
+    let frame = frame::along_flat_faces(&cloud);
+    cloud.turn(frame.transpose());
+    let given = KdTree::new(&cloud.points);
+    let doubled = mirror::add_image(&mut cloud, &given).then(|| KdTree::new(&cloud.points));
+    let tree = doubled.as_ref().unwrap_or(&given);
+    let spacing = spacing(&cloud.points, tree);
     let cell = (spacing / CELLS_PER_SPACING).clamp(FINEST_CELL, COARSEST_CELL);
     let hole = (spacing * HOLE_SPACINGS).min(WIDEST_HOLE);
 
-    let mut field = Field::around(&dots.points, cell, hole);
-    patches::add(&dots, nearest, spacing, &mut field);
+    let mut grid = VoxelGrid::around(&cloud.points, cell, hole);
+    patches::add(&cloud, tree, spacing, &mut grid);
     check_stop()?;
-    field.close_holes();
+    grid.close_holes();
     check_stop()?;
-    let (mut vertices, quads) = net::of(&field);
+    let (mut vertices, quads) = surface_nets::of(&grid);
     check_stop()?;
     smooth::flatten(&mut vertices, &quads, cell);
     check_stop()?;
 
-    let colors = (!dots.colors.is_empty()).then(|| paint(&vertices, &dots, &given));
+    let colors = (!cloud.colors.is_empty()).then(|| vertex_colors(&vertices, &cloud, &given));
     let lengths = vertices.iter().map(|vertex| vertex.length());
     let radius = lengths.fold(f32::MIN_POSITIVE, f32::max);
     let positions = vertices.iter().map(|&vertex| frame * vertex / radius);
     let halves = |&[a, b, c, d]: &[u32; 4]| [[a, b, c], [a, c, d]];
     let triangles = quads.iter().flat_map(halves).collect();
-    Ok(as_mesh(cloud, positions.collect(), triangles, colors))
+    Ok(as_mesh(mesh, positions.collect(), triangles, colors))
 }
 
 /// The side of the square of surface that falls to one point.
-fn spacing(points: &[Vec3], nearest: &Nearest) -> f32 {
+fn spacing(points: &[Vec3], tree: &KdTree) -> f32 {
     let sample = some_of(points, SPACING_SAMPLES);
-    let reach = quantile(nearest.reaches(&sample, SPACING_NEIGHBOURS), 0.5);
+    let reach = quantile(tree.kth_distances(&sample, SPACING_NEIGHBOURS), 0.5);
     reach * (std::f32::consts::PI / SPACING_NEIGHBOURS as f32).sqrt()
 }
 
-fn paint(vertices: &[Vec3], dots: &Dots, nearest: &Nearest) -> Vec<[u8; 4]> {
+fn vertex_colors(vertices: &[Vec3], cloud: &Downsampled, tree: &KdTree) -> Vec<[u8; 4]> {
     let mut found = Vec::new();
     let blend = |&vertex| {
-        nearest.find(vertex, 4, &mut found);
+        tree.find(vertex, 4, &mut found);
         let weighted = found.iter().map(|near| {
-            dots.colors[near.index].extend(1.0) / (near.distance_squared + 1e-6).powi(2)
+            cloud.colors[near.index].extend(1.0) / (near.distance_squared + 1e-6).powi(2)
         });
         let sum: Vec4 = weighted.sum();
         (sum / sum.w).with_w(255.0).round().as_u8vec4().into()
@@ -129,7 +130,7 @@ fn as_mesh(
         let [a, b, c] = triangle.map(|index| positions[index as usize]);
         f64::from((b - a).cross(c - a).length()) / 2.0
     };
-    let bounds = Extent::of(positions.iter().map(|position| position.as_dvec3())).into();
+    let bounds = Aabb::of(positions.iter().map(|position| position.as_dvec3())).into();
     let file = FileInfo {
         format: cloud.format(),
         up_hint: cloud.up_hint(),

@@ -1,11 +1,11 @@
-//! Takes a scanner's noise out of a cloud, which would otherwise look like rough stone.
+//! Removes a scanner's noise by projecting each point onto its local best-fit plane.
 
 use glam::Vec3;
 
 use super::planes::Planes;
 use crate::cloud::statistics::{quantile, some_of};
 
-/// Between fewer points, noise cannot be told from shape.
+/// In a sparser cloud, noise cannot be told from shape.
 const LEAST_POINTS: usize = 5000;
 const MOST_PLANE_POINTS: usize = 30_000;
 const PROBES: usize = 512;
@@ -15,7 +15,7 @@ const NOISY_ROUGHNESS: f32 = 0.08;
 const PLANE_NEIGHBOURS: usize = 24;
 
 /// Moves each point of a noisy cloud onto the plane around it.
-pub(super) fn settle(points: &mut [Vec3]) {
+pub(super) fn denoise(points: &mut [Vec3]) {
     if points.len() < LEAST_POINTS {
         return;
     }

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::cloud::kd_tree::{Nearest, Neighbour};
+use crate::cloud::kd_tree::{KdTree, Neighbour};
 use crate::cloud::statistics::some_of;
 use crate::eigen::symmetric_eigen;
 
@@ -15,7 +15,7 @@ pub(super) struct Plane {
 
 pub(super) struct Planes {
     points: Vec<Vec3>,
-    nearest: Nearest,
+    tree: KdTree,
     found: Vec<Neighbour>,
 }
 
@@ -24,14 +24,14 @@ impl Planes {
     pub fn through(points: &[Vec3], most: usize) -> Self {
         let points = some_of(points, most);
         Self {
-            nearest: Nearest::among(&points),
+            tree: KdTree::new(&points),
             points,
             found: Vec::new(),
         }
     }
 
     pub fn around(&mut self, place: Vec3, neighbours: usize) -> Option<Plane> {
-        self.nearest.find(place, neighbours, &mut self.found);
+        self.tree.find(place, neighbours, &mut self.found);
         let around = self.found.iter().map(|near| self.points[near.index]);
         let centre = around.clone().sum::<Vec3>() / self.found.len() as f32;
         let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);

@@ -1,4 +1,4 @@
-//! Irons out bumps and steps, and keeps sharp edges.
+//! Feature-preserving smoothing, which removes the grid's steps and keeps sharp edges.
 //!
 //! Each face's normal is averaged with those around it that point much the same way. Then the
 //! vertices move until the faces have those normals (Sun, Rosin, Martin and Langbein, 2007).

@@ -11,9 +11,9 @@ use shapeclip_formats::scene::{Material, Role, Surface, Warnings, Wrap};
 use shapeclip_formats::{Cause, Error, Options};
 
 use crate::check::{LARGEST_COORDINATE, WHITE, is_painted};
-use crate::measure::{BoundingSphere, Extent, corners, points};
+use crate::measure::{Aabb, BoundingSphere, corners, points};
 use crate::mesh::{FileInfo, Geometry, Mesh, Part, Triangles};
-use crate::object::{self, Findings, Marks};
+use crate::object::{self, Removed, RoleRanges};
 
 /// A scan may have a few holes where its sensor gave NaN; more than this is a broken file.
 const MOST_NOT_FINITE_SHARE: f64 = 0.01;
@@ -29,20 +29,20 @@ pub(crate) fn mesh(
     mut file: FileInfo,
     options: &Options,
 ) -> Result<Mesh, Error> {
-    let (mut parts, marks) = sort_into_parts(&mut surface, &mut file.warnings)?;
+    let (mut parts, roles) = sort_into_parts(&mut surface, &mut file.warnings)?;
     surface.drop_unused_vertices();
     file.area = body::surface_area(&surface);
     if file.area == 0.0 {
         return Err(Cause::NoArea(NO_AREA).into());
     }
-    file.bounds = Extent::of(points(&surface.positions)).into();
+    file.bounds = Aabb::of(points(&surface.positions)).into();
     file.triangles_in_file = surface.triangles.len();
     let used_textures: HashSet<usize> = parts.iter().filter_map(|part| part.texture).collect();
     file.textures_in_file = used_textures.len();
 
-    let findings = match options.keep_everything {
-        true => Findings::default(),
-        false => object::pick(&mut surface, &mut parts, &marks, &textures, options)?,
+    let removed = match options.keep_everything {
+        true => Removed::default(),
+        false => object::pick(&mut surface, &mut parts, &roles, &textures, options)?,
     };
     let object_area = match surface.triangles.len() < file.triangles_in_file {
         true => body::surface_area(&surface),
@@ -59,9 +59,9 @@ pub(crate) fn mesh(
         file.warnings.add(warning);
     }
     file.object_bounds = body.extent.into();
-    file.floor_normal = findings.floor_normal.map(|normal| normal.as_vec3().into());
+    file.floor_normal = removed.floor_normal.map(|normal| normal.as_vec3().into());
     // These are few, and must not be lost among many missing textures.
-    file.warnings.0.splice(..0, findings.warnings);
+    file.warnings.0.splice(..0, removed.warnings);
 
     let positions = Vec::from_iter(points(&surface.positions).map(|position| {
         let position = body.normalise(position);
@@ -101,7 +101,7 @@ pub(crate) fn mesh(
 fn sort_into_parts(
     surface: &mut Surface,
     warnings: &mut Warnings,
-) -> Result<(Vec<Part>, Marks), Error> {
+) -> Result<(Vec<Part>, RoleRanges), Error> {
     let mut groups: Vec<(Material, Vec<_>)> = Vec::new();
     let mut group_of = HashMap::new();
     for (range, material) in surface.material_ranges() {
@@ -122,7 +122,7 @@ fn sort_into_parts(
 
     let total = surface.triangles.len();
     let (mut kept, mut parts, mut bad) = (Vec::with_capacity(total), Vec::new(), 0);
-    let mut marks = Marks::new();
+    let mut roles = RoleRanges::new();
     for (material, ranges) in groups {
         let start = kept.len();
         for (range, role) in ranges {
@@ -137,7 +137,7 @@ fn sort_into_parts(
                 }
             }
             if role != Role::Object && kept.len() > first {
-                marks.push((first..kept.len(), role));
+                roles.push((first..kept.len(), role));
             }
         }
         if kept.len() > start {
@@ -164,7 +164,7 @@ fn sort_into_parts(
     }
     surface.triangles = kept;
     surface.runs.clear();
-    Ok((parts, marks))
+    Ok((parts, roles))
 }
 
 /// Along an axis on which no coordinate leaves the texture, the mode makes no difference.

@@ -9,7 +9,6 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 use crate::text::{self, xml::attribute};
 
 struct Stored<'a> {
@@ -91,7 +90,7 @@ impl<'a> Document<'a> {
         cx: &mut Context,
     ) -> Result<usize> {
         let index = self.elements.len();
-        cx.spend(Limit::Unpacked, 2 * size_of::<Stored>() as u64)?;
+        cx.spend_memory(2 * size_of::<Stored>())?;
         if index.is_multiple_of(4096) {
             cx.check_stop()?;
         }
@@ -196,7 +195,7 @@ impl<'d> Element<'d> {
     ) -> Result<Vec<T>> {
         let words = self.text().split_ascii_whitespace();
         let count = words.clone().count();
-        cx.spend(Limit::Unpacked, (count * 8).max(self.text().len()) as u64)?;
+        cx.spend_memory((count * 8).max(self.text().len()) as u64)?;
         let mut values = Vec::with_capacity(count);
         for word in words.map(str::as_bytes) {
             let fault = || format!("holds {} in place of {expected}", text::quoted(word));

@@ -6,15 +6,15 @@ use glam::{DAffine2, DVec2};
 
 use super::document::Element;
 use crate::context::Context;
-use crate::readers::appearance::{self, Layer, Look, Mapping};
+use crate::readers::appearance::{self, Appearance, Mapping, TextureSlot};
 use crate::scene::{Material, Role, Wrap};
 use crate::{color, text};
 
 const SHADERS: [&str; 4] = ["phong", "lambert", "blinn", "constant"];
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Paint {
-    pub look: Look,
+pub(super) struct BoundMaterial {
+    pub appearance: Appearance,
     /// The `set` of the texture coordinates that the instance binds to the texture.
     pub uv_set: Option<usize>,
 }
@@ -22,15 +22,15 @@ pub(super) struct Paint {
 /// The materials of one instance, by the symbols that its faces use.
 #[derive(Default)]
 pub(super) struct Bindings {
-    paints: HashMap<String, Paint>,
+    by_symbol: HashMap<String, BoundMaterial>,
     /// Equal for instances that look the same.
     pub key: Vec<(String, usize, Option<usize>)>,
 }
 
 impl Bindings {
-    pub fn paint(&self, primitive: Element) -> Paint {
+    pub fn material_of(&self, primitive: Element) -> BoundMaterial {
         let symbol = primitive.attribute("material").unwrap_or_default();
-        self.paints.get(&symbol).copied().unwrap_or_default()
+        self.by_symbol.get(&symbol).copied().unwrap_or_default()
     }
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Materials {
     /// Old SketchUp and others write transparency where opacity belongs.
     may_be_invisible: bool,
     /// By the effect's index, with the name by which its texture asks for coordinates.
-    known: HashMap<usize, (Look, Option<String>)>,
+    known: HashMap<usize, (Appearance, Option<String>)>,
 }
 
 impl Materials {
@@ -66,23 +66,23 @@ impl Materials {
                 continue;
             };
             if !self.known.contains_key(&effect.index) {
-                let look = self.look(effect, cx).unwrap_or_default();
+                let appearance = self.appearance(effect, cx).unwrap_or_default();
                 let texture = shader(effect).and_then(|shader| shader.at("diffuse/texture"));
                 let uv_name = texture.and_then(|texture| texture.attribute("texcoord"));
-                self.known.insert(effect.index, (look, uv_name));
+                self.known.insert(effect.index, (appearance, uv_name));
             }
-            let (look, uv_name) = &self.known[&effect.index];
+            let (appearance, ref uv_name) = self.known[&effect.index];
             let mut inputs = binding.all("bind_vertex_input");
             let input = inputs.find(|input| input.attribute("semantic") == *uv_name);
             let uv_set = input.and_then(|input| input.count("input_set"));
             bindings.key.push((symbol.clone(), effect.index, uv_set));
-            let look = *look;
-            bindings.paints.insert(symbol, Paint { look, uv_set });
+            let bound = BoundMaterial { appearance, uv_set };
+            bindings.by_symbol.insert(symbol, bound);
         }
         bindings
     }
 
-    fn look(&self, effect: Element, cx: &mut Context) -> Option<Look> {
+    fn appearance(&self, effect: Element, cx: &mut Context) -> Option<Appearance> {
         let shader = shader(effect)?;
         let color = |path| {
             let [r, g, b, _] = rgba(shader.at(path)?)?;
@@ -91,7 +91,7 @@ impl Materials {
                 false => color::linear_from_srgb([r, g, b]),
             })
         };
-        let mut texture = |path| layer(effect, shader.at(path)?, cx);
+        let mut texture = |path| slot(effect, shader.at(path)?, cx);
         // An unlit material has nothing but its emission.
         let is_unlit = shader.name() == "constant";
         let color_texture = texture(match is_unlit {
@@ -103,7 +103,8 @@ impl Materials {
             Some(_) => Some([1.0; 4]),
             None => color("emission/color").filter(|_| !is_unlit),
         };
-        let is_another = |mask: &Layer| Some(mask.texture) != color_texture.map(|own| own.texture);
+        let is_another =
+            |mask: &TextureSlot| Some(mask.texture) != color_texture.map(|own| own.texture);
         let is_inverted = shader.at("transparent").is_some_and(counts_transparency);
         let mask = texture("transparent/texture").filter(|mask| is_another(mask) && !is_inverted);
         let role = match appearance::role_at_opacity(opacity(shader)) {
@@ -111,7 +112,7 @@ impl Materials {
             role => role,
         };
         let [r, g, b, _] = emission.unwrap_or_default();
-        Some(Look {
+        Some(Appearance {
             color: color(match is_unlit {
                 true => "emission/color",
                 false => "diffuse/color",
@@ -163,7 +164,7 @@ fn opacity(shader: Element) -> f64 {
 }
 
 /// A `<texture>` names a sampler, which names a surface, which names an image. Exporters skip steps.
-fn layer(effect: Element, texture: Element, cx: &mut Context) -> Option<Layer> {
+fn slot(effect: Element, texture: Element, cx: &mut Context) -> Option<TextureSlot> {
     let parameter = |name: &str| {
         let scopes = ["profile_COMMON/technique", "profile_COMMON"].map(|path| effect.at(path));
         let scopes = scopes.into_iter().flatten().chain([effect]);
@@ -203,7 +204,7 @@ fn layer(effect: Element, texture: Element, cx: &mut Context) -> Option<Layer> {
     };
     let scale = DVec2::new(extra("repeatU", 1.0), extra("repeatV", 1.0));
     let offset = DVec2::new(extra("offsetU", 0.0), extra("offsetV", 0.0));
-    Some(Layer {
+    Some(TextureSlot {
         texture: cx.texture(&decoded, fetch)?,
         mapping: Mapping {
             uv_set: 0,

@@ -5,16 +5,16 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::document::Element;
-use super::material::{Bindings, Paint};
+use super::material::{Bindings, BoundMaterial};
 use super::skin::Skin;
 use super::source::{self, Source, Sources};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::scene::{Surface, Vertex, Welder};
+use crate::scene::{Surface, Vertex};
 
 const PRIMITIVES: [&str; 5] = ["triangles", "polylist", "polygons", "tristrips", "trifans"];
-/// Cutting around holes can take quadratic time.
+/// Triangulating around holes can take quadratic time.
 const MOST_CORNERS_WITH_HOLES: usize = 10_000;
 
 /// A source, with the place of its index among those of a corner.
@@ -25,7 +25,7 @@ struct Corners<'a> {
     positions: Input,
     uvs: Option<Input>,
     colors: Option<Input>,
-    paint: Paint,
+    bound: BoundMaterial,
     skin: Option<&'a Skin>,
 }
 
@@ -33,22 +33,21 @@ pub(super) fn surface(
     mesh: Element,
     bindings: &Bindings,
     skin: Option<&Skin>,
-    welder: &mut Welder,
     cx: &mut Context,
 ) -> Result<Surface> {
     let (mut surface, mut sources) = (Surface::default(), Sources::of(mesh));
     let vertices = mesh.at("vertices");
     for primitive in mesh.children() {
         // A mesh is read again for each set of materials.
-        cx.spend(Limit::Unpacked, 256)?;
+        cx.spend_memory(256)?;
         if !PRIMITIVES.contains(&primitive.name()) {
             continue;
         }
-        let paint = bindings.paint(primitive);
-        let corners = Corners::of(primitive, vertices, paint, skin, &mut sources, cx)?;
-        surface.use_material(paint.look.material(corners.uvs.is_some(), cx));
-        let mut read = |list: Element, surface: &mut Surface, cx: &mut Context| {
-            let read = corners.read(list, welder, surface, cx);
+        let bound = bindings.material_of(primitive);
+        let corners = Corners::of(primitive, vertices, bound, skin, &mut sources, cx)?;
+        surface.use_material(bound.appearance.material(corners.uvs.is_some(), cx));
+        let read = |list: Element, surface: &mut Surface, cx: &mut Context| {
+            let read = corners.read(list, surface, cx);
             read.map_err(|error| list.locate(error))
         };
         for list in primitive.all("p") {
@@ -76,7 +75,7 @@ impl<'a> Corners<'a> {
     fn of<'d>(
         primitive: Element<'d>,
         vertices: Option<Element<'d>>,
-        paint: Paint,
+        bound: BoundMaterial,
         skin: Option<&'a Skin>,
         sources: &mut Sources<'d>,
         cx: &mut Context,
@@ -96,8 +95,8 @@ impl<'a> Corners<'a> {
             Ok(sources.get(input, cx)?.map(|source| (source, offset)))
         };
         let positions = input("POSITION", None)?;
-        let uvs = match paint.look.mapping() {
-            Some(_) => input("TEXCOORD", paint.uv_set)?,
+        let uvs = match bound.appearance.mapping() {
+            Some(_) => input("TEXCOORD", bound.uv_set)?,
             None => None,
         };
         // Beside a texture, game assets keep masks and wind weights in the vertex colours.
@@ -110,19 +109,13 @@ impl<'a> Corners<'a> {
             positions: positions.ok_or_else(|| primitive.fault("has no positions"))?,
             uvs,
             colors,
-            paint,
+            bound,
             skin,
         })
     }
 
     /// Adds the vertices of a list of corners, and gives their indices in the surface.
-    fn read(
-        &self,
-        list: Element,
-        welder: &mut Welder,
-        surface: &mut Surface,
-        cx: &mut Context,
-    ) -> Result<Vec<u32>> {
+    fn read(&self, list: Element, surface: &mut Surface, cx: &mut Context) -> Result<Vec<u32>> {
         cx.check_stop()?;
         let indices = list.indices(cx)?;
         if !indices.len().is_multiple_of(self.indices_each) {
@@ -131,7 +124,7 @@ impl<'a> Corners<'a> {
         cx.spend(Limit::Vertices, (indices.len() / self.indices_each) as u64)?;
         let corners = indices.chunks_exact(self.indices_each);
         corners
-            .map(|corner| Ok(welder.add(surface, self.vertex(corner)?)))
+            .map(|corner| Ok(cx.welder.add(surface, self.vertex(corner)?)))
             .collect()
     }
 
@@ -139,7 +132,7 @@ impl<'a> Corners<'a> {
         let (positions, index) = (&self.positions.0, corner[self.positions.1]);
         let missing = || Error::bad_index("vertex", index, positions.len());
         let position = positions.row(index).ok_or_else(missing)?;
-        let mapping = self.paint.look.mapping().unwrap_or_default();
+        let mapping = self.bound.appearance.mapping().unwrap_or_default();
         let uv =
             |(uvs, offset): &Input| mapping.place(uvs.row(corner[*offset]).unwrap_or_default());
         let color = |(colors, offset): &Input| colors.row(corner[*offset]);

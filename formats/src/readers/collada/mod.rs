@@ -20,7 +20,7 @@ use super::probe::Probe;
 use super::unsupported;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::scene::{Role, Scene, Welder, Y_UP, Z_UP};
+use crate::scene::{Role, Scene, Y_UP, Z_UP};
 use crate::text;
 
 /// A skin may lie on a morph, and that on a geometry.
@@ -98,8 +98,7 @@ struct Builder<'d> {
     materials: Materials,
     pieces: HashMap<PieceKey, usize>,
     joints: Option<Joints<'d>>,
-    welder: Welder,
-    /// Why the first part that could not be drawn was not.
+    /// The error of the first part that was skipped.
     skipped: Option<Error>,
 }
 
@@ -208,7 +207,7 @@ impl<'d> Builder<'d> {
         }
         let piece = match geometry.at("mesh") {
             Some(mesh) => {
-                let surface = mesh::surface(mesh, &bindings, skin, &mut self.welder, cx)?;
+                let surface = mesh::surface(mesh, &bindings, skin, cx)?;
                 self.graph.add_surface(surface)
             }
             None => {

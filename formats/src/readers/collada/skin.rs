@@ -9,7 +9,6 @@ use super::source::{self, Sources};
 use super::transform;
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 use crate::readers::transform::skinned;
 
 /// More joints than this on one vertex is no real rig, and each costs time at every corner.
@@ -102,7 +101,7 @@ fn joints<'d>(
     let Some(matrices) = sources.get(matrices, cx)? else {
         return Ok(None);
     };
-    cx.spend(Limit::Unpacked, names.text().len() as u64)?;
+    cx.spend_memory(names.text().len())?;
     let roots = instance.all("skeleton");
     let roots = roots.filter_map(|root| Some(root.find("node", root.text())?.index));
     let root = roots.min().unwrap_or(0);
@@ -130,7 +129,7 @@ fn weights<'d>(
     };
     let (joint, weight) = (source::offset(joint), source::offset(weight));
     let (counts, pairs) = (counts.indices(cx)?, pairs.indices(cx)?);
-    cx.spend(Limit::Unpacked, 32 * counts.len() as u64)?;
+    cx.spend_memory(32 * counts.len())?;
     let mut pairs = pairs.chunks_exact(source::indices_per_corner(table));
     let mut weights = Vec::with_capacity(counts.len());
     for count in counts {

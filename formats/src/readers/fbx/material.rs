@@ -4,21 +4,21 @@ use glam::DAffine2;
 use ufbx::{MaterialMap, ShaderType, WrapMode};
 
 use crate::context::Context;
-use crate::readers::appearance::{self, Layer, Look, Mapping};
+use crate::readers::appearance::{self, Appearance, Mapping, TextureSlot};
 use crate::scene::{Material, Role, Wrap};
 
 /// `may_be_invisible` is false for a file whose opacities are not to be believed.
-pub(super) fn look(
+pub(super) fn appearance(
     material: &ufbx::Material,
     mesh: &ufbx::Mesh,
     may_be_invisible: bool,
     cx: &mut Context,
-) -> Look {
+) -> Appearance {
     let (pbr, fbx) = (&material.pbr, &material.fbx);
     let find_image = |maps| image(maps).filter(|_| mesh.vertex_uv.exists);
     let colors = [&pbr.base_color, &fbx.diffuse_color];
     let color_image = find_image(&colors[..]);
-    let color_texture = color_image.and_then(|image| layer(image, mesh, cx));
+    let color_texture = color_image.and_then(|image| slot(image, mesh, cx));
     // In FBX a texture replaces the colour.
     let color = value(&colors).filter(|_| color_texture.is_none());
     let color = color.filter(|&color| color_image.is_none() || color != [0.0; 3]);
@@ -27,7 +27,7 @@ pub(super) fn look(
     let strength = value(&[&pbr.emission_factor, &fbx.emission_factor]);
     let strength = strength.map_or(1.0, |strength| strength[0]);
     let emission_image = find_image(&emissions[..]).filter(|_| strength > 0.0);
-    let emission_texture = emission_image.and_then(|image| layer(image, mesh, cx));
+    let emission_texture = emission_image.and_then(|image| slot(image, mesh, cx));
     let emission = match emission_texture {
         Some(_) => Some([1.0; 3]),
         // Beside a texture it is left over from the colour that the texture replaced.
@@ -46,12 +46,12 @@ pub(super) fn look(
             || color_image.is_none_or(|color| *color.filename != *mask.filename)
     };
     let mask_image = find_image(&masks[..]).filter(is_another);
-    Look {
+    Appearance {
         color: color.map(|[r, g, b]| [r, g, b, 1.0]),
         color_texture,
         emission: emission.unwrap_or_default().map(|c| c * strength),
         emission_texture,
-        mask: mask_image.and_then(|image| layer(image, mesh, cx)),
+        mask: mask_image.and_then(|image| slot(image, mesh, cx)),
         alpha_cutoff: Material::BLEND_CUTOFF,
         role,
     }
@@ -109,7 +109,7 @@ fn lets_light_through(material: &ufbx::Material) -> bool {
     !is_classic && factor.has_value && factor.texture.is_none() && factor.value_vec4.x >= 0.5
 }
 
-fn layer(image: &ufbx::Texture, mesh: &ufbx::Mesh, cx: &mut Context) -> Option<Layer> {
+fn slot(image: &ufbx::Texture, mesh: &ufbx::Mesh, cx: &mut Context) -> Option<TextureSlot> {
     let name = if image.relative_filename.is_empty() {
         &image.filename
     } else {
@@ -125,7 +125,7 @@ fn layer(image: &ufbx::Texture, mesh: &ufbx::Mesh, cx: &mut Context) -> Option<L
     let is_named = |set: &ufbx::UvSet| !image.uv_set.is_empty() && *set.name == *image.uv_set;
     // Exporters write the scale and offset of the coordinates, which `ufbx` names the other way round.
     let m = &image.texture_to_uv;
-    Some(Layer {
+    Some(TextureSlot {
         texture: texture?,
         mapping: Mapping {
             uv_set: mesh.uv_sets.iter().position(is_named).unwrap_or(0),

@@ -14,7 +14,7 @@ use super::{appearance, unsupported};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::limits::{Limit, Limits};
-use crate::scene::{Node, Scene, Surface, Vertex, Welder};
+use crate::scene::{Node, Scene, Surface, Vertex};
 use crate::{color, text};
 
 pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
@@ -42,7 +42,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
         node.mesh.is_some() && (node.materials.is_empty() || opacities.any(appearance::is_solid))
     };
     let may_be_invisible = file.nodes.iter().any(has_solid);
-    let (mut graph, mut pieces, mut welder) = (Graph::default(), HashMap::new(), Welder::default());
+    let (mut graph, mut pieces) = (Graph::default(), HashMap::new());
     // `ufbx` has worked out where each node lies in the world, so the graph is flat.
     for (node, role) in file.nodes.iter().zip(roles::roles(&file)) {
         let Some(mesh) = &node.mesh else { continue };
@@ -51,7 +51,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
         let key = (mesh.element.typed_id, materials);
         let index = *pieces.entry(key).or_insert(graph.nodes.len());
         if index == graph.nodes.len() {
-            graph.add_surface(piece(mesh, node, may_be_invisible, &mut welder, cx)?);
+            graph.add_surface(piece(mesh, node, may_be_invisible, cx)?);
         }
         let holder = graph.add_under(ROOT, None, role);
         graph.nodes[holder].owner = index_in_scene(node);
@@ -127,7 +127,6 @@ fn piece(
     mesh: &ufbx::Mesh,
     node: &ufbx::Node,
     may_be_invisible: bool,
-    welder: &mut Welder,
     cx: &mut Context,
 ) -> Result<Surface> {
     cx.afford(Limit::Triangles, mesh.num_triangles as u64)?;
@@ -135,8 +134,9 @@ fn piece(
     cx.spend(Limit::Vertices, mesh.num_indices as u64)?;
     let (positions, colors) = (&mesh.skinned_position, &mesh.vertex_color);
     let with_mapping = |material: &ufbx::Ref<ufbx::Material>| {
-        let look = material::look(material, mesh, may_be_invisible, cx);
-        (look.material(true, cx), look.mapping().unwrap_or_default())
+        let appearance = material::appearance(material, mesh, may_be_invisible, cx);
+        let mapping = appearance.mapping().unwrap_or_default();
+        (appearance.material(true, cx), mapping)
     };
     let materials: Vec<_> = node.materials.iter().map(with_mapping).collect();
     let (mut surface, mut corners) = (Surface::default(), Vec::new());
@@ -163,7 +163,7 @@ fn piece(
                 color: color.map(|color| color::opaque([color.x, color.y, color.z], 1.0)),
                 uv: uv.map(|uv| mapping.place([uv.x, uv.y])),
             };
-            corners.push(welder.add(&mut surface, vertex));
+            corners.push(cx.welder.add(&mut surface, vertex));
         }
         cx.add_face(&mut surface, &corners)?;
     }

@@ -196,7 +196,7 @@ impl<'a> Buffers<'a> {
             let places = rows(indices, scalar(indices.component_type)?, 1)?;
             let values = rows(values, kind, width)?;
             if self.checked_sparse.insert(index) {
-                cx.spend(crate::limits::Limit::Unpacked, *count as u64)?;
+                cx.spend_memory(*count)?;
                 let all = (0..*count)
                     .map(|row| places.get(row, 0))
                     .chain([json.count as f64]);

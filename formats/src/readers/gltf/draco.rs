@@ -39,10 +39,7 @@ impl Draco {
         let mesh = cx.limits.decode(|limits| decode_draco(packed, limits))?;
         cx.limits.check(Limit::Vertices, mesh.num_points())?;
         let values = (0..mesh.num_attributes()).map(|id| mesh.attribute(id).buffer().data().len());
-        cx.spend(
-            Limit::Unpacked,
-            (packed.len() + mesh.num_faces() * 12 + values.sum::<usize>()) as u64,
-        )?;
+        cx.spend_memory(packed.len() + mesh.num_faces() * 12 + values.sum::<usize>())?;
         Ok(Self(mesh))
     }
 
@@ -67,7 +64,7 @@ impl Draco {
         let attribute = self.0.attribute_by_unique_id(id);
         let attribute = attribute
             .ok_or_else(|| Error::malformed(format!("its Draco data lacks attribute {id}")))?;
-        cx.spend(Limit::Unpacked, (self.0.num_points() * width * 4) as u64)?;
+        cx.spend_memory(self.0.num_points() * width * 4)?;
         let values = attribute.read_f32s(self.0.num_points(), width);
         let full_scale = full_scale.filter(|_| attribute.data_type() != DataType::Float32);
         Ok(Accessor::from_values(

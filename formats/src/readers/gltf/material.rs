@@ -6,18 +6,17 @@ use super::buffers::{self, Buffers, Bytes};
 use super::schema::{self, item};
 use crate::context::Context;
 use crate::error::Error;
-use crate::readers::appearance::{self, Layer, Look, Mapping};
+use crate::readers::appearance::{self, Appearance, Mapping, TextureSlot};
 use crate::scene::{Material, Role, Wrap};
 
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
-pub(super) fn look(index: Option<usize>, buffers: &mut Buffers, cx: &mut Context) -> Look {
-    let mut look = Look::default();
-    let Some(index) = index else { return look };
+pub(super) fn appearance(index: usize, buffers: &mut Buffers, cx: &mut Context) -> Appearance {
+    let mut appearance = Appearance::default();
     let Some(json) = buffers.root.materials.get(index) else {
         cx.warn(format!("material {index} is used but not defined"));
-        return look;
+        return appearance;
     };
     let shading = json
         .extensions
@@ -27,16 +26,16 @@ pub(super) fn look(index: Option<usize>, buffers: &mut Buffers, cx: &mut Context
     let mut opacity = 1.0;
     if let Some(shading) = shading {
         if let [Some(r), Some(g), Some(b), ref alpha @ ..] = shading.base_color_factor[..] {
-            look.color = Some([r, g, b, 1.0]);
+            appearance.color = Some([r, g, b, 1.0]);
             opacity = alpha.first().copied().flatten().unwrap_or(1.0);
         }
-        look.color_texture = layer(shading.base_color_texture.as_ref(), buffers, cx);
+        appearance.color_texture = slot(shading.base_color_texture.as_ref(), buffers, cx);
     }
-    if let Some(layer) = look.color_texture {
-        opacity *= cx.textures.greatest_alpha(layer.texture);
+    if let Some(slot) = appearance.color_texture {
+        opacity *= cx.textures.greatest_alpha(slot.texture);
     }
     let cutoff = json.alpha_cutoff.unwrap_or(0.5);
-    (look.alpha_cutoff, look.role) = match json.alpha_mode.as_str() {
+    (appearance.alpha_cutoff, appearance.role) = match json.alpha_mode.as_str() {
         "MASK" if opacity < cutoff => (Some(cutoff), Role::Invisible),
         "MASK" => (Some(cutoff), Role::Object),
         "BLEND" => (
@@ -45,8 +44,8 @@ pub(super) fn look(index: Option<usize>, buffers: &mut Buffers, cx: &mut Context
         ),
         _ => (None, Role::Object),
     };
-    if look.role == Role::Object && lets_light_through(json) {
-        look.role = Role::Glass;
+    if appearance.role == Role::Object && lets_light_through(json) {
+        appearance.role = Role::Glass;
     }
 
     let strength = json
@@ -58,13 +57,13 @@ pub(super) fn look(index: Option<usize>, buffers: &mut Buffers, cx: &mut Context
         && r.max(g).max(b) * strength > 0.0
         && json.extensions.unlit.is_none()
     {
-        look.emission_texture = layer(json.emissive_texture.as_ref(), buffers, cx);
+        appearance.emission_texture = slot(json.emissive_texture.as_ref(), buffers, cx);
         // Without its texture, the factor would light up what the texture keeps dark.
-        if look.emission_texture.is_some() || json.emissive_texture.is_none() {
-            look.emission = [r, g, b].map(|c| c * strength);
+        if appearance.emission_texture.is_some() || json.emissive_texture.is_none() {
+            appearance.emission = [r, g, b].map(|c| c * strength);
         }
     }
-    look
+    appearance
 }
 
 fn lets_light_through(json: &schema::Material) -> bool {
@@ -78,11 +77,11 @@ fn lets_light_through(json: &schema::Material) -> bool {
         && !json.pbr_metallic_roughness.as_ref().is_some_and(is_metal)
 }
 
-fn layer(
+fn slot(
     used: Option<&schema::TextureUse>,
     buffers: &mut Buffers,
     cx: &mut Context,
-) -> Option<Layer> {
+) -> Option<TextureSlot> {
     let (used, root) = (used?, buffers.root);
     let index = usize::try_from(used.index).ok()?;
     let schema::TextureTransform {
@@ -101,7 +100,7 @@ fn layer(
         MIRRORED_REPEAT => Wrap::Mirror,
         _ => Wrap::Repeat,
     };
-    Some(Layer {
+    Some(TextureSlot {
         texture: texture(index, buffers, cx)?,
         mapping: Mapping {
             uv_set: tex_coord.unwrap_or(used.tex_coord),

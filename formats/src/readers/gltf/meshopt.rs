@@ -7,7 +7,6 @@ use optimesh::{vertexcodec::decode_vertex_buffer, vertexfilter};
 use super::schema::Meshopt;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 
 pub(super) fn unpack(view: &Meshopt, packed: &[u8], cx: &mut Context) -> Result<Vec<u8>> {
     let damaged = || Error::malformed("its meshopt data is damaged");
@@ -19,7 +18,7 @@ pub(super) fn unpack(view: &Meshopt, packed: &[u8], cx: &mut Context) -> Result<
             "its meshopt data is too short for {count} items"
         )));
     }
-    cx.spend(Limit::Unpacked, length as u64)?;
+    cx.spend_memory(length)?;
     // Whole words keep every narrower view of them aligned.
     let mut words = vec![0_u32; length.div_ceil(4)];
     let is_decoded = match (view.mode.as_str(), stride) {

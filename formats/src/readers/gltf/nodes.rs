@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::readers::graph::{Graph, ROOT};
 use crate::readers::transform::affine;
-use crate::scene::{Role, Surface, Welder};
+use crate::scene::{Role, Surface};
 
 fn placement(
     translation: [f64; 3],
@@ -70,7 +70,6 @@ struct Builder<'a, 'b> {
     joints_of_skin: HashMap<usize, Vec<DAffine3>>,
     /// The graph node for each mesh, skin, and node with morph weights of its own.
     pieces: HashMap<(usize, Option<usize>, Option<usize>), usize>,
-    welder: Welder,
 }
 
 pub(super) fn graph(buffers: &mut Buffers, cx: &mut Context) -> Result<Graph> {
@@ -88,7 +87,6 @@ pub(super) fn graph(buffers: &mut Buffers, cx: &mut Context) -> Result<Graph> {
         world: world_transforms(nodes, if root.skins.is_empty() { &[] } else { &orphans }),
         joints_of_skin: HashMap::new(),
         pieces: HashMap::new(),
-        welder: Welder::default(),
     };
     for (node, roles) in nodes.iter().zip(&roles) {
         builder
@@ -148,10 +146,7 @@ impl Builder<'_, '_> {
         let triangles = surface.map_or(0, |surface| surface.triangles.len());
         cx.limits
             .check(Limit::Triangles, count.saturating_mul(triangles))?;
-        cx.spend(
-            Limit::Unpacked,
-            count.saturating_mul(size_of::<(usize, DAffine3)>()) as u64,
-        )?;
+        cx.spend_memory(count.saturating_mul(size_of::<(usize, DAffine3)>()) as u64)?;
         let [translations, rotations, scales] = columns.each_ref().map(Option::as_ref);
         for row in 0..count {
             let translation = translations.map_or([0.0; 3], |column| column.get(row));
@@ -187,11 +182,10 @@ impl Builder<'_, '_> {
             joints: skin.map_or(&[], |skin| &self.joints_of_skin[&skin]),
         };
         // Each pose reads the mesh again, and even an empty primitive takes some time.
-        cx.spend(Limit::Unpacked, json.primitives.len() as u64 * 256)?;
+        cx.spend_memory(json.primitives.len() as u64 * 256)?;
         let mut surface = Surface::default();
         for primitive in &json.primitives {
-            let output = (&mut surface, &mut self.welder);
-            primitive::add(primitive, &pose, self.buffers, output, cx)?;
+            primitive::add(primitive, &pose, self.buffers, &mut surface, cx)?;
         }
         surface.drop_unused_vertices();
         let piece = self.graph.add_surface(surface);

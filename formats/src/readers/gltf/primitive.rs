@@ -11,7 +11,7 @@ use crate::color;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::scene::{Surface, Vertex, Welder};
+use crate::scene::{Surface, Vertex};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -123,7 +123,7 @@ pub(super) fn add<'a>(
     json: &'a schema::Primitive,
     pose: &Pose,
     buffers: &mut Buffers<'a>,
-    (surface, welder): (&mut Surface, &mut Welder),
+    surface: &mut Surface,
     cx: &mut Context,
 ) -> Result<()> {
     let mut mode = match json.mode.unwrap_or(TRIANGLES) {
@@ -162,11 +162,12 @@ pub(super) fn add<'a>(
         cx.warn("a primitive ends in an incomplete triangle, which was skipped");
     }
 
-    let look = material::look(json.material, source.buffers, cx);
-    let mapping = look.mapping();
+    let read = |index| material::appearance(index, source.buffers, cx);
+    let appearance = json.material.map(read).unwrap_or_default();
+    let mapping = appearance.mapping();
     let uv_name = mapping.map(|mapping| format!("TEXCOORD_{}", mapping.uv_set));
     let uvs = uv_name.and_then(|name| source.decoration(&name, 2, cx));
-    let material = look.material(uvs.is_some(), cx);
+    let material = appearance.material(uvs.is_some(), cx);
     surface.use_material(material);
     let vertices = Vertices {
         positions,
@@ -201,7 +202,7 @@ pub(super) fn add<'a>(
             }
             *corner = match base {
                 Some(base) => base + row as u32,
-                None => welder.add(surface, vertices.get(row as usize)?),
+                None => cx.welder.add(surface, vertices.get(row as usize)?),
             };
         }
         cx.add_face(surface, &face)?;
@@ -219,7 +220,7 @@ fn morphs<'a>(
     for (target, &weight) in source.json.targets.iter().zip(pose.morph_weights) {
         if let Some(&index) = target.get("POSITION").filter(|_| weight != 0.0) {
             // Any number of targets may share one accessor, and each is a pass over the vertices.
-            cx.spend(Limit::Unpacked, corners as u64 * 4)?;
+            cx.spend_memory(corners as u64 * 4)?;
             morphs.push((source.buffers.accessor(index, 3, cx)?, weight));
         }
     }

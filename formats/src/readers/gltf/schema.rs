@@ -19,7 +19,7 @@ pub(super) fn item<'a, T>(
         .ok_or_else(|| Error::bad_index(what, index, items.len()))
 }
 
-/// For what only adorns a shape: a value of the wrong type counts as left out.
+/// For fields that do not affect the geometry: a value of the wrong type counts as left out.
 fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
     json: D,
 ) -> Result<T, D::Error> {

@@ -5,15 +5,15 @@
 //! because `tobj` holds about 100 bytes for each face of the open group. Colours come as
 //! bytes, from 0 to 255.
 //!
-//! Most lines need no cleaning. With [`Care::Quick`] those are passed on unchecked, and only a file
+//! Most lines need no cleaning. With [`Validation::Quick`] those are passed on unchecked, and only a file
 //! that `tobj` then refuses is read again to find the line.
 
 use std::io::{self, BufRead, Read, Write};
 
-use super::mtl::Paint;
-use super::place::Place;
+use super::mtl::ObjMaterial;
 use super::plain::{INDEX_BYTES, NUMBER_BYTES, plain_words};
-use super::survey::{Keyword, Survey};
+use super::state::State;
+use super::summary::{Keyword, Summary};
 use super::{face, vertex};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ const FACES_IN_GROUP: usize = 8192;
 const BUFFER_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Care {
+pub(super) enum Validation {
     Quick,
     EveryLine,
 }
@@ -42,16 +42,16 @@ pub(super) struct Group {
 pub(super) type NodeRuns = Vec<(Option<usize>, usize)>;
 
 pub(super) struct Cleaned<'a, 'cx> {
-    care: Care,
-    survey: &'a Survey,
-    paints: &'a [Paint],
+    validation: Validation,
+    summary: &'a Summary,
+    materials: &'a [ObjMaterial],
     cx: &'a mut Context<'cx>,
     vertex_lines: Lines<'a>,
     face_lines: Lines<'a>,
     /// Vertices and texture coordinates still to be written.
     unwritten: usize,
     textured: bool,
-    place: Place,
+    state: State,
     /// The groups so far, by their number. The last is open.
     groups: Vec<Group>,
     node_runs: NodeRuns,
@@ -65,23 +65,23 @@ pub(super) struct Cleaned<'a, 'cx> {
 
 impl<'a, 'cx> Cleaned<'a, 'cx> {
     pub fn new(
-        care: Care,
+        validation: Validation,
         text: &'a [u8],
-        survey: &'a Survey,
-        paints: &'a [Paint],
+        summary: &'a Summary,
+        materials: &'a [ObjMaterial],
         cx: &'a mut Context<'cx>,
     ) -> Self {
-        let textured = paints.iter().any(|paint| paint.with_uvs.texture.is_some());
+        let textured = materials.iter().any(ObjMaterial::is_textured);
         Self {
-            care,
-            survey,
-            paints,
+            validation,
+            summary,
+            materials,
             cx,
             vertex_lines: Lines::new(text),
             face_lines: Lines::new(text),
-            unwritten: survey.vertices + if textured { survey.uvs } else { 0 },
+            unwritten: summary.vertices + if textured { summary.uvs } else { 0 },
             textured,
-            place: Place::default(),
+            state: State::default(),
             groups: Vec::new(),
             node_runs: Vec::new(),
             faces_in_group: 0,
@@ -120,7 +120,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
             match keyword {
                 Keyword::Face if self.pass_face(&line) => {}
                 Keyword::Face => self.write_face(&line, words)?,
-                _ => self.place.follow(keyword, &words, self.survey),
+                _ => self.state.follow(keyword, &words, self.summary),
             }
         }
         self.cx.check_stop()?;
@@ -129,8 +129,8 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
 
     #[inline]
     fn pass_vertex(&mut self, line: &Line) -> bool {
-        let is_plain = self.care == Care::Quick
-            && self.survey.full_color.is_none()
+        let is_plain = self.validation == Validation::Quick
+            && self.summary.full_color.is_none()
             && line.text[0] == b'v'
             && plain_words(&line.text[1..], &NUMBER_BYTES) == Some(3);
         if is_plain {
@@ -142,9 +142,9 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
 
     #[inline]
     fn pass_face(&mut self, line: &Line) -> bool {
-        let may_pass = self.care == Care::Quick
+        let may_pass = self.validation == Validation::Quick
             && line.text[0] == b'f'
-            && self.paints[self.place.material].with_uvs.texture.is_none();
+            && !self.materials[self.state.material].is_textured();
         match may_pass.then(|| plain_words(&line.text[1..], &INDEX_BYTES)) {
             Some(Some(corners @ 3..)) => self.count_face(corners, false),
             _ => return false,
@@ -159,8 +159,8 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     fn count_face(&mut self, corners: usize, has_uvs: bool) {
         self.triangles += corners - 2;
         let group = Group {
-            material: self.place.material,
-            role: self.place.role,
+            material: self.state.material,
+            role: self.state.role,
             has_uvs,
         };
         if self.groups.last() != Some(&group) || self.faces_in_group == FACES_IN_GROUP {
@@ -171,8 +171,8 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
         }
         self.faces_in_group += 1;
         match self.node_runs.last_mut() {
-            Some((node, faces)) if *node == self.place.node => *faces += 1,
-            _ => self.node_runs.push((self.place.node, 1)),
+            Some((node, faces)) if *node == self.state.node => *faces += 1,
+            _ => self.node_runs.push((self.state.node, 1)),
         }
     }
 
@@ -180,7 +180,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     #[inline]
     fn write_number(&mut self, word: Option<&[u8]>) -> bool {
         let word = word.unwrap_or_default();
-        if self.care == Care::Quick
+        if self.validation == Validation::Quick
             && !word.is_empty()
             && plain_words(word, &NUMBER_BYTES).is_some()
         {
@@ -192,7 +192,7 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     }
 
     fn write_vertex(&mut self, line: &Line, words: Words) -> Result<()> {
-        let color = vertex::read(line, words.clone(), self.survey.full_color)?.color;
+        let color = vertex::read(line, words.clone(), self.summary.full_color)?.color;
         self.out.push(b'v');
         // Copying the checked words is quicker than printing their values.
         for word in words.take(3) {
@@ -216,13 +216,13 @@ impl<'a, 'cx> Cleaned<'a, 'cx> {
     }
 
     fn write_face(&mut self, line: &Line, words: Words) -> Result<()> {
-        let count = self.survey.vertices;
-        let mut has_uvs = self.paints[self.place.material].with_uvs.texture.is_some();
+        let count = self.summary.vertices;
+        let mut has_uvs = self.materials[self.state.material].is_textured();
         self.corners.clear();
         for word in words {
-            let vertex = face::vertex(word, line, self.place.vertices_above, count)?;
+            let vertex = face::vertex(word, line, self.state.vertices_above, count)?;
             let uv = has_uvs
-                .then(|| face::uv(word, self.place.uvs_above, self.survey.uvs))
+                .then(|| face::uv(word, self.state.uvs_above, self.summary.uvs))
                 .flatten();
             has_uvs &= uv.is_some();
             self.corners.push((vertex, uv));

@@ -4,19 +4,19 @@ mod clean;
 mod face;
 mod library;
 mod mtl;
-mod place;
 mod plain;
 mod scan;
-mod survey;
+mod state;
+mod summary;
 mod vertex;
 
 use std::iter::repeat_n;
 
 use glam::{DAffine2, DVec2};
 
-use self::clean::{Care, Cleaned};
-use self::mtl::Paint;
-use self::survey::{Keyword, Survey};
+use self::clean::{Cleaned, Validation};
+use self::mtl::ObjMaterial;
+use self::summary::{Keyword, Summary};
 use super::appearance::flipped;
 use super::unsupported;
 use crate::color;
@@ -43,26 +43,26 @@ pub(super) fn recognises(text: &[u8]) -> bool {
 
 pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
     let text = &*text::decode(bytes);
-    let survey = Survey::of(text);
-    cx.limits.check(Limit::Vertices, survey.vertices)?;
-    cx.limits.check(Limit::Triangles, survey.faces)?;
-    if survey.has_free_form {
-        unsupported::skip_nurbs("OBJ", survey.faces > 0, cx)?;
+    let summary = Summary::of(text);
+    cx.limits.check(Limit::Vertices, summary.vertices)?;
+    cx.limits.check(Limit::Triangles, summary.faces)?;
+    if summary.has_free_form {
+        unsupported::skip_nurbs("OBJ", summary.faces > 0, cx)?;
     }
-    cx.has_points = survey.vertices > 0;
-    let (paints, mut scene) = (mtl::paints(&survey, cx), Scene::default());
-    let surface = match scan::suits(&survey, &paints) {
-        true => scan::read(text, &survey, &paints, &mut scene, cx)?,
-        false => read_with_tobj(text, &survey, &paints, &mut scene, cx)?,
+    cx.has_points = summary.vertices > 0;
+    let (materials, mut scene) = (mtl::materials(&summary, cx), Scene::default());
+    let surface = match scan::suits(&summary, &materials) {
+        true => scan::read(text, &summary, &materials, &mut scene, cx)?,
+        false => read_with_tobj(text, &summary, &materials, &mut scene, cx)?,
     };
-    (scene.content, scene.nodes) = (Content::Triangles(surface), survey.nodes);
+    (scene.content, scene.nodes) = (Content::Triangles(surface), summary.nodes);
     Ok(scene)
 }
 
 fn read_with_tobj(
     text: &[u8],
-    survey: &Survey,
-    paints: &[Paint],
+    summary: &Summary,
+    materials: &[ObjMaterial],
     scene: &mut Scene,
     cx: &mut Context,
 ) -> Result<Surface> {
@@ -70,14 +70,15 @@ fn read_with_tobj(
         single_index: true,
         ..Default::default()
     };
-    let mut load = |care| {
-        let mut cleaned = Cleaned::new(care, text, survey, paints, cx);
+    let mut load = |validation| {
+        let mut cleaned = Cleaned::new(validation, text, summary, materials, cx);
         let loaded = tobj::load_obj_buf(&mut cleaned, &options, |_| Ok(Default::default()));
         let groups = cleaned.finish()?;
         let (models, _) = loaded.map_err(|error| Error::malformed(error.to_string()))?;
         Ok::<_, Error>((models, groups))
     };
-    let (models, (groups, node_runs)) = load(Care::Quick).or_else(|_| load(Care::EveryLine))?;
+    let (models, (groups, node_runs)) =
+        load(Validation::Quick).or_else(|_| load(Validation::EveryLine))?;
 
     let (mut surface, mut corners) = (Surface::default(), Vec::new());
     let mut node_of_face = node_runs
@@ -87,14 +88,14 @@ fn read_with_tobj(
         let Some(group) = name.parse().ok().and_then(|index: usize| groups.get(index)) else {
             continue;
         };
-        let paint = &paints[group.material];
+        let defined = &materials[group.material];
         let material = match group.has_uvs {
-            true => paint.with_uvs,
-            false => paint.without_uvs,
+            true => defined.with_uvs,
+            false => defined.without_uvs,
         };
         surface.use_material(material.within(group.role));
         // Even the identity would turn -0 into 0, and so change a stored fingerprint.
-        let transform = Some(paint.texture_from_uv).filter(|&t| t != DAffine2::IDENTITY);
+        let transform = Some(defined.texture_from_uv).filter(|&t| t != DAffine2::IDENTITY);
         let on_texture = |&uv: &[f64; 2]| {
             let uv = DVec2::from(uv);
             flipped(transform.map_or(uv, |t| t.transform_point2(uv)).into())

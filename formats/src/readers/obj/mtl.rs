@@ -5,23 +5,29 @@ use std::collections::{HashMap, HashSet};
 use glam::DAffine2;
 
 use super::library::{self, Definition, Map};
-use super::survey::Survey;
+use super::summary::Summary;
 use crate::context::Context;
-use crate::readers::appearance::{self, Layer, Look, Mapping};
+use crate::readers::appearance::{self, Appearance, Mapping, TextureSlot};
 use crate::scene::{Material, Role};
 use crate::text;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Paint {
+pub(super) struct ObjMaterial {
     pub with_uvs: Material,
     pub without_uvs: Material,
     pub texture_from_uv: DAffine2,
 }
 
-/// The materials by their number in the survey.
-pub(super) fn paints(survey: &Survey, cx: &mut Context) -> Vec<Paint> {
+impl ObjMaterial {
+    pub fn is_textured(&self) -> bool {
+        self.with_uvs.texture.is_some()
+    }
+}
+
+/// The materials by their number in the summary.
+pub(super) fn materials(summary: &Summary, cx: &mut Context) -> Vec<ObjMaterial> {
     let (mut definitions, mut seen, mut complete) = (HashMap::new(), HashSet::new(), true);
-    for argument in survey
+    for argument in summary
         .libraries
         .iter()
         .filter(|&name| !name.is_empty() && seen.insert(name))
@@ -34,22 +40,22 @@ pub(super) fn paints(survey: &Survey, cx: &mut Context) -> Vec<Paint> {
             .get(name)
             .or_else(|| definitions.get(without_comment()?))
     };
-    let mut used: Vec<_> = survey.materials.iter().collect();
+    let mut used: Vec<_> = summary.materials.iter().collect();
     used.sort_by_key(|&(_, number)| number);
     let is_solid = |name| definition(name).is_none_or(|found| appearance::is_solid(opacity(found)));
-    let may_be_invisible = survey.has_bare_faces || used.iter().any(|used| is_solid(used.0));
+    let may_be_invisible = summary.has_bare_faces || used.iter().any(|used| is_solid(used.0));
 
-    let mut paints = vec![Paint::default(); used.len() + 1];
+    let mut materials = vec![ObjMaterial::default(); used.len() + 1];
     for (name, &number) in used {
         match definition(name) {
-            Some(definition) => paints[number] = paint(definition, may_be_invisible, cx),
+            Some(definition) => materials[number] = material(definition, may_be_invisible, cx),
             None if complete && !definitions.is_empty() && !name.is_empty() => {
                 cx.warn(format!("the material {name:?} is in no material library"));
             }
             None => {}
         }
     }
-    paints
+    materials
 }
 
 fn opacity(definition: &Definition) -> f64 {
@@ -69,10 +75,10 @@ fn opacity(definition: &Definition) -> f64 {
     }
 }
 
-fn paint(definition: &Definition, may_be_invisible: bool, cx: &mut Context) -> Paint {
+fn material(definition: &Definition, may_be_invisible: bool, cx: &mut Context) -> ObjMaterial {
     let names_texture = definition.diffuse_map.is_some();
-    let color_texture = layer(&definition.diffuse_map, cx);
-    let emission_texture = layer(&definition.emission_map, cx);
+    let color_texture = slot(&definition.diffuse_map, cx);
+    let emission_texture = slot(&definition.emission_map, cx);
     let emission = match definition.emission {
         // As with `Kd`, a texture replaces the colour.
         _ if emission_texture.is_some() => [1.0; 3],
@@ -83,8 +89,8 @@ fn paint(definition: &Definition, may_be_invisible: bool, cx: &mut Context) -> P
     let color = definition
         .diffuse
         .filter(|color| !names_texture || color[..3] != [0.0; 3]);
-    let mask = layer(&definition.opacity_map, cx);
-    let look = Look {
+    let mask = slot(&definition.opacity_map, cx);
+    let mut appearance = Appearance {
         // Exporters put black, grey or the texture's mean colour in `Kd`; none of them is a tint.
         color: color.filter(|_| color_texture.is_none()),
         color_texture,
@@ -97,14 +103,17 @@ fn paint(definition: &Definition, may_be_invisible: bool, cx: &mut Context) -> P
             role => role,
         },
     };
-    Paint {
-        with_uvs: look.material(true, cx),
-        without_uvs: Look { color, ..look }.without_textures(),
-        texture_from_uv: look.mapping().unwrap_or_default().texture_from_uv,
+    let with_uvs = appearance.material(true, cx);
+    let texture_from_uv = appearance.mapping().unwrap_or_default().texture_from_uv;
+    appearance.color = color;
+    ObjMaterial {
+        with_uvs,
+        without_uvs: appearance.without_textures(),
+        texture_from_uv,
     }
 }
 
-fn layer(map: &Option<Map>, cx: &mut Context) -> Option<Layer> {
+fn slot(map: &Option<Map>, cx: &mut Context) -> Option<TextureSlot> {
     let map = map.as_ref()?;
     let path = format!("{}{}", map.folder, map.name);
     let texture = cx.texture(&path, |cx| {
@@ -115,7 +124,7 @@ fn layer(map: &Option<Map>, cx: &mut Context) -> Option<Layer> {
                 false => Err(error),
             })
     });
-    Some(Layer {
+    Some(TextureSlot {
         texture: texture?,
         mapping: Mapping {
             uv_set: 0,

@@ -2,8 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::header::{Element, Header};
-use super::rows::{Channels, Rows};
+use super::header::Header;
+use super::rows::{Channels, Element, Rows};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::limits::Limit;
@@ -22,7 +22,7 @@ const PACKED: [&str; 4] = [
 type Ranges = [[[f64; 3]; 2]; 3];
 
 pub(super) fn read(header: &Header, cx: &mut Context) -> Result<Scene> {
-    let mut rows = Rows::new(header);
+    let mut rows = header.rows.clone();
     let (mut points, mut chunks) = (Points::default(), Vec::new());
     for element in &header.elements {
         rows.check_room(element)?;

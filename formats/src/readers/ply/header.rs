@@ -1,59 +1,21 @@
 //! The header of a PLY file.
 
+use super::rows::{Element, Property, Rows};
 use crate::error::{Error, Result};
 use crate::scalar::Scalar;
 use crate::text::{self, Line, Lines};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Encoding {
+enum Encoding {
     Text,
-    Binary { big_endian: bool },
-}
-
-pub(super) struct Property {
-    /// In lower case.
-    pub name: String,
-    pub kind: Scalar,
-    /// The type of the length, if this is a list.
-    pub length: Option<Scalar>,
-}
-
-pub(super) struct Element {
-    /// In lower case.
-    pub name: String,
-    pub count: usize,
-    pub properties: Vec<Property>,
-}
-
-impl Element {
-    /// The place of the first property that has one of these names.
-    pub fn find(&self, names: &[&str]) -> Option<usize> {
-        self.properties
-            .iter()
-            .position(|property| names.contains(&property.name.as_str()))
-    }
-
-    /// The places of all these properties.
-    pub fn find_all<const N: usize>(&self, names: [&str; N]) -> Option<[usize; N]> {
-        let found = names.iter().map(|name| self.find(&[name]));
-        found.collect::<Option<Vec<_>>>()?.try_into().ok()
-    }
-
-    pub fn position(&self) -> Result<[usize; 3]> {
-        let found = self.find_all(["x", "y", "z"]);
-        found.ok_or_else(|| Error::malformed("its vertices have no x, y and z"))
-    }
+    LittleEndian,
+    BigEndian,
 }
 
 pub(super) struct Header<'a> {
-    pub encoding: Encoding,
     pub elements: Vec<Element>,
     /// The files that `comment TextureFile` lines name.
     pub textures: Vec<String>,
-    /// What follows the header, as text.
-    pub lines: Lines<'a>,
-    /// What follows the header, as binary data.
-    pub data: &'a [u8],
+    pub rows: Rows<'a>,
 }
 
 fn scalar(name: &str) -> Option<Scalar> {
@@ -115,15 +77,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Header<'_>> {
             .collect();
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["format", "ascii", ..] => encoding = Some(Encoding::Text),
-            [
-                "format",
-                order @ ("binary_little_endian" | "binary_big_endian"),
-                ..,
-            ] => {
-                encoding = Some(Encoding::Binary {
-                    big_endian: order == "binary_big_endian",
-                });
-            }
+            ["format", "binary_little_endian", ..] => encoding = Some(Encoding::LittleEndian),
+            ["format", "binary_big_endian", ..] => encoding = Some(Encoding::BigEndian),
             ["comment", "texturefile", ..] => {
                 let mut words = line.words();
                 words.nth(1);
@@ -143,15 +98,18 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Header<'_>> {
                 _ => return Err(line.lacks("the type and name of an element's property")),
             },
             ["end_header", ..] => {
-                let encoding =
-                    encoding.ok_or_else(|| line.lacks("a known `format` line before it"))?;
-                let data = data_after(bytes, from_here);
+                let rows = match encoding {
+                    None => return Err(line.lacks("a known `format` line before it")),
+                    Some(Encoding::Text) => Rows::Text(lines),
+                    Some(binary) => Rows::Binary {
+                        data: data_after(bytes, from_here),
+                        big_endian: matches!(binary, Encoding::BigEndian),
+                    },
+                };
                 return Ok(Header {
-                    encoding,
                     elements,
                     textures,
-                    lines,
-                    data,
+                    rows,
                 });
             }
             _ => {}

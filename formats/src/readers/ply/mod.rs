@@ -4,8 +4,7 @@ mod cloud;
 mod header;
 mod rows;
 
-use self::header::Element;
-use self::rows::{Channels, Rows};
+use self::rows::{Channels, Element, Rows};
 use super::appearance::flipped;
 use crate::color;
 use crate::context::Context;
@@ -20,7 +19,7 @@ pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
     if !header.elements.iter().any(has_faces) {
         return cloud::read(&header, cx);
     }
-    let (mut surface, mut rows) = (Surface::default(), Rows::new(&header));
+    let (mut surface, mut rows) = (Surface::default(), header.rows.clone());
     let (textures, mut vertices, mut waiting) = (&header.textures, None, Vec::new());
     for element in &header.elements {
         rows.check_room(element)?;

@@ -1,10 +1,44 @@
-//! The rows of a PLY element, from text or binary data alike.
+//! The elements of a PLY file and their rows, from text or binary data alike.
 
-use super::header::{Element, Encoding, Header};
 use crate::color;
 use crate::error::{Error, Result};
 use crate::scalar::Scalar;
 use crate::text::{self, Lines};
+
+pub(super) struct Property {
+    /// In lower case.
+    pub name: String,
+    pub kind: Scalar,
+    /// The type of the length, if this is a list.
+    pub length: Option<Scalar>,
+}
+
+pub(super) struct Element {
+    /// In lower case.
+    pub name: String,
+    pub count: usize,
+    pub properties: Vec<Property>,
+}
+
+impl Element {
+    /// The place of the first property that has one of these names.
+    pub fn find(&self, names: &[&str]) -> Option<usize> {
+        self.properties
+            .iter()
+            .position(|property| names.contains(&property.name.as_str()))
+    }
+
+    /// The places of all these properties.
+    pub fn find_all<const N: usize>(&self, names: [&str; N]) -> Option<[usize; N]> {
+        let found = names.iter().map(|name| self.find(&[name]));
+        found.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    pub fn position(&self) -> Result<[usize; 3]> {
+        let found = self.find_all(["x", "y", "z"]);
+        found.ok_or_else(|| Error::malformed("its vertices have no x, y and z"))
+    }
+}
 
 /// One row: a list of values for each property.
 #[derive(Default)]
@@ -55,16 +89,6 @@ pub(super) enum Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(header: &Header<'a>) -> Self {
-        match header.encoding {
-            Encoding::Text => Self::Text(header.lines.clone()),
-            Encoding::Binary { big_endian } => Self::Binary {
-                data: header.data,
-                big_endian,
-            },
-        }
-    }
-
     fn rest(&self) -> &'a [u8] {
         match self {
             Self::Text(lines) => lines.rest(),

@@ -84,7 +84,7 @@ impl Columns {
             normal.is_none_or(|normal| normal.abs_diff(start) >= 3)
                 && (channels().all(is_byte) || channels().all(|c| (0.0..=1.0).contains(&c)))
         };
-        // An intensity before the colour, or an alpha or a class after it, is the odd one out.
+        // The channels of a colour are more alike than an intensity, an alpha or a class beside them.
         let spread = |&start: &usize| -> f64 {
             let spreads = triples(start).map(|rgb| rgb.max_element() - rgb.min_element());
             spreads.sum()
@@ -120,13 +120,13 @@ pub(super) fn starts_with_counter(rows: &[Vec<f64>]) -> bool {
 }
 
 /// Points from rows, whose colours are scaled once all of them are known.
-pub(super) struct Gatherer {
+pub(super) struct PointsBuilder {
     columns: Columns,
     points: Points,
     channels: Vec<[f32; 3]>,
 }
 
-impl Gatherer {
+impl PointsBuilder {
     pub fn new(columns: Columns) -> Self {
         Self {
             columns,

@@ -1,6 +1,6 @@
 //! ASPRS LAS 1.0 to 1.4, and its compressed form LAZ.
 
-use super::columns::{Columns, Gatherer};
+use super::columns::{Columns, PointsBuilder};
 pub(in crate::readers) use super::las_header::is_compressed;
 use super::{las_header, laz};
 use crate::context::Context;
@@ -13,10 +13,10 @@ pub(in crate::readers) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> 
     cx.limits.check(Limit::Points, header.points)?;
     let data_bytes = header.points.saturating_mul(header.record_bytes);
     if is_compressed(bytes) {
-        cx.spend(Limit::Unpacked, data_bytes as u64)?;
+        cx.spend_memory(data_bytes)?;
     }
     // Colours should have 16 bits, but many programs write 8, so they are scaled as in a table.
-    let mut points = Gatherer::new(Columns {
+    let mut points = PointsBuilder::new(Columns {
         position: [0, 1, 2],
         color: header.color_offset.map(|_| [3, 4, 5]),
         normal: None,

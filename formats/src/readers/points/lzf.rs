@@ -1,6 +1,6 @@
 //! LZF, with which PCD files are compressed.
 
-/// The longest repeat, of 264 bytes, takes three.
+/// The best compression ratio: the longest back-reference gives 264 bytes, and takes three.
 pub(super) const BEST_RATIO: usize = 88;
 
 /// `None` unless the data unpacks to exactly `length` bytes.

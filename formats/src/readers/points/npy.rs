@@ -1,6 +1,6 @@
 //! NumPy's `.npy`: one array of points.
 
-use super::columns::{CONVINCING_ROWS, Columns, Gatherer, SAMPLE_ROWS, plain_name};
+use super::columns::{CONVINCING_ROWS, Columns, PointsBuilder, SAMPLE_ROWS, plain_name};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -153,7 +153,7 @@ pub(in crate::readers) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> 
         let unnamed = || Error::unsupported("NumPy records without x, y and z", SAVE_POINTS);
         Columns::named(&array.names).ok_or_else(unnamed)?
     };
-    let mut points = Gatherer::new(columns);
+    let mut points = PointsBuilder::new(columns);
     for point in 0..array.points {
         cx.check_stop_at(point)?;
         points.add(|column| value(point, column));

@@ -1,6 +1,6 @@
 //! The Point Cloud Library's PCD, as text, binary and compressed.
 
-use super::columns::{Columns, Gatherer, plain_name};
+use super::columns::{Columns, PointsBuilder, plain_name};
 use super::lzf;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -116,7 +116,7 @@ impl Header {
         Error::truncated(format!("the header promises {} points", self.points))
     }
 
-    fn finish(&self, points: Gatherer, packed_colors: Vec<[u8; 4]>) -> Points {
+    fn finish(&self, points: PointsBuilder, packed_colors: Vec<[u8; 4]>) -> Points {
         let mut points = points.finish();
         if self.packed_color.is_some() {
             points.colors = packed_colors;
@@ -125,7 +125,7 @@ impl Header {
     }
 
     fn text_points(&self, mut lines: Lines, cx: &mut Context) -> Result<Points> {
-        let (mut points, mut colors) = (Gatherer::new(self.columns), Vec::new());
+        let (mut points, mut colors) = (PointsBuilder::new(self.columns), Vec::new());
         let mut row = Vec::new();
         for index in 0..self.points {
             cx.check_stop_at(index)?;
@@ -156,7 +156,7 @@ impl Header {
         if self.points.saturating_mul(self.point_bytes) > data.len() {
             return Err(self.cut());
         }
-        let (mut points, mut colors) = (Gatherer::new(self.columns), Vec::new());
+        let (mut points, mut colors) = (PointsBuilder::new(self.columns), Vec::new());
         for index in 0..self.points {
             cx.check_stop_at(index)?;
             let offset = |field: usize| {
@@ -183,7 +183,7 @@ impl Header {
         if length as usize > packed.len().saturating_mul(lzf::BEST_RATIO) {
             return Err(damaged());
         }
-        cx.spend(Limit::Unpacked, length.into())?;
+        cx.spend_memory(length)?;
         lzf::unpack(packed, length as usize).ok_or_else(damaged)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::columns::{self, CONVINCING_ROWS, Columns, Gatherer, SAMPLE_ROWS};
+use super::columns::{self, CONVINCING_ROWS, Columns, PointsBuilder, SAMPLE_ROWS};
 use super::fields::{Separator, says_nothing};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
@@ -17,7 +17,7 @@ const LONGEST_LINE_BYTES: usize = 4096;
 const MOST_UNNAMED_COLUMNS: usize = 13;
 
 /// What the first lines tell.
-struct Start<'a> {
+struct Layout<'a> {
     separator: Separator,
     /// The number of the first point's line.
     line: usize,
@@ -54,7 +54,7 @@ fn count(line: &[u8]) -> Option<usize> {
     std::str::from_utf8(line).ok()?.parse().ok()
 }
 
-fn start(all: &[u8]) -> Option<Start<'_>> {
+fn layout(all: &[u8]) -> Option<Layout<'_>> {
     let (mut named, mut promised, mut before) = (None::<Header>, None, (&[][..], 0));
     let (mut lines, mut row) = (Lines::new(all), Vec::new());
     'lines: while !lines.rest().is_empty() && lines.number() < MOST_LINES_BEFORE {
@@ -84,7 +84,7 @@ fn start(all: &[u8]) -> Option<Start<'_>> {
                 {
                     continue 'lines;
                 }
-                return Some(Start {
+                return Some(Layout {
                     separator,
                     line: lines.number(),
                     width: row.len(),
@@ -100,7 +100,7 @@ fn start(all: &[u8]) -> Option<Start<'_>> {
     None
 }
 
-impl Start<'_> {
+impl Layout<'_> {
     /// A line before the points that is as wide as they are may be no mere title.
     fn check_line_before(&self) -> Result<()> {
         let (text, number) = self.before;
@@ -164,38 +164,38 @@ impl Start<'_> {
 }
 
 pub(in crate::readers) fn recognises(text: &[u8]) -> bool {
-    start(text).is_some()
+    layout(text).is_some()
 }
 
 /// Whether these first lines are a cloud's, and not those of some other table.
 pub(in crate::readers) fn is_sure(text: &[u8]) -> bool {
-    start(text).is_some_and(|start| {
-        let sample = start.sample(text);
-        if sample.len() < CONVINCING_ROWS || start.check_line_before().is_err() {
+    layout(text).is_some_and(|layout| {
+        let sample = layout.sample(text);
+        if sample.len() < CONVINCING_ROWS || layout.check_line_before().is_err() {
             return false;
         }
         // Whole numbers are ids, counts or classes.
         let is_measured = |place: usize| sample.iter().any(|row| row[place].fract().abs() > 0.0);
         let places = Columns::guessed(&sample).position;
-        start.header.is_some()
-            || start.width <= MOST_UNNAMED_COLUMNS && places.into_iter().all(is_measured)
+        layout.header.is_some()
+            || layout.width <= MOST_UNNAMED_COLUMNS && places.into_iter().all(is_measured)
     })
 }
 
 pub(in crate::readers) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
     let all = text::decode(bytes);
-    let start = start(&all).ok_or(Cause::NotAMesh("its text is in no known format"))?;
-    start.check_line_before()?;
-    let columns = start.columns(&start.sample(&all));
-    let (mut points, mut promised) = (Gatherer::new(columns), start.promised);
+    let layout = layout(&all).ok_or(Cause::NotAMesh("its text is in no known format"))?;
+    layout.check_line_before()?;
+    let columns = layout.columns(&layout.sample(&all));
+    let (mut points, mut promised) = (PointsBuilder::new(columns), layout.promised);
     let mut row = Vec::new();
-    for line in start.lines(&all) {
-        start.separator.numbers(&line.text, &mut row);
+    for line in layout.lines(&all) {
+        layout.separator.numbers(&line.text, &mut row);
         // Under names, a row may leave its last fields empty.
-        let may_differ = start.header.is_some() && start.separator != Separator::Space;
-        let is_whole = row.len() == start.width || may_differ && !line.unfinished;
+        let may_differ = layout.header.is_some() && layout.separator != Separator::Space;
+        let is_whole = row.len() == layout.width || may_differ && !line.unfinished;
         let value = |place: usize| row.get(place).copied().flatten();
-        let is_in_place = start.header.is_some() || (0..start.margin).all(|p| value(p).is_none());
+        let is_in_place = layout.header.is_some() || (0..layout.margin).all(|p| value(p).is_none());
         if is_whole && is_in_place && columns.position.iter().all(|&place| value(place).is_some()) {
             cx.limits.check(Limit::Points, points.count() + 1)?;
             cx.check_stop_at(points.count())?;
@@ -203,8 +203,8 @@ pub(in crate::readers) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> 
         } else if let Some((before, more)) = promised.zip(count(&line.text)) {
             // The next scan of a PTS file.
             promised = Some(before.saturating_add(more));
-        } else if start.header.as_ref().is_none_or(|h| *h.line != *line.text) {
-            return Err(start.bad_row(&line));
+        } else if layout.header.as_ref().is_none_or(|h| *h.line != *line.text) {
+            return Err(layout.bad_row(&line));
         }
     }
     let found = points.count();

@@ -92,7 +92,7 @@ fn packed_lists(
     // A list of nothing has no stream.
     streams.resize(streams.len().max(lengths.len()), &[]);
     let unpack = |(length, stream): (usize, &[u8])| {
-        cx.spend(Limit::Unpacked, length as u64)?;
+        cx.spend_memory(length)?;
         cx.check_stop()?;
         let mut list = Vec::new();
         let unpacked = StreamingDecoder::new(stream).ok().and_then(|decoder| {

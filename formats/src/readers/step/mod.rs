@@ -12,7 +12,6 @@ use super::probe::Probe;
 use super::{gltf, unsupported};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 use crate::scene::Scene;
 use crate::text;
 
@@ -61,6 +60,6 @@ fn tessellate(text: Vec<u8>, cx: &mut Context) -> Result<Scene> {
     let Ok(glb) = fs::metadata(&path) else {
         return Ok(Scene::default());
     };
-    cx.spend(Limit::Unpacked, glb.len())?;
+    cx.spend_memory(glb.len())?;
     gltf::read_binary(&fs::read(path).map_err(cannot_run)?, cx)
 }

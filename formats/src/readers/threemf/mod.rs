@@ -2,8 +2,8 @@
 
 mod object;
 mod package;
-mod paint;
 mod plates;
+mod property;
 mod slicer;
 mod xml;
 
@@ -14,14 +14,14 @@ use glam::DAffine3;
 use self::object::Object;
 use self::package::{holds_gcode, part, root_part};
 pub(crate) use self::package::{is_package, package_folder};
-use self::paint::Palette;
 use self::plates::Item;
+use self::property::PropertyGroups;
 use self::xml::Tag;
 use super::graph::{Graph, ROOT};
 use super::unsupported::FROM_SLICER;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::scene::{Role, Scene, Welder};
+use crate::scene::{Role, Scene};
 use crate::text::{self, Words};
 
 /// Words in the namespaces of extensions without which the shape would be wrong.
@@ -47,8 +47,7 @@ struct Package {
     items: Vec<Item>,
     /// The nodes that are, or that hold, modifiers or supports.
     trimmed: HashSet<usize>,
-    welder: Welder,
-    has_solid_paint: bool,
+    has_solid_color: bool,
     meters_per_unit: Option<f64>,
 }
 
@@ -100,7 +99,7 @@ impl Package {
             self.graph.link(parent, child.0, child.1);
         }
         // Some exporters give every colour an alpha of 0.
-        if !self.has_solid_paint {
+        if !self.has_solid_color {
             let surfaces = self
                 .graph
                 .nodes
@@ -131,16 +130,14 @@ impl Package {
 
     fn read_part(&mut self, part: usize, bytes: &[u8], cx: &mut Context) -> Result<()> {
         const OBJECT_DEPTH: usize = 2;
-        let (mut palette, mut open) = (Palette::default(), None::<Object>);
+        let (mut groups, mut open) = (PropertyGroups::default(), None::<Object>);
         xml::walk(bytes, |tag, depth| {
             if depth <= OBJECT_DEPTH {
                 self.close(open.take(), cx);
             }
             match (tag.name(), &mut open) {
                 ("vertex", Some(object)) => object.add_vertex(tag, cx)?,
-                ("triangle", Some(object)) => {
-                    object.add_triangle(tag, &palette, &mut self.welder, cx)?
-                }
+                ("triangle", Some(object)) => object.add_triangle(tag, &groups, cx)?,
                 ("component", Some(object)) => self.place(tag, part, object.node, cx)?,
                 ("beamlattice", Some(_)) => cx.warn("beam lattices are not drawn"),
                 ("item", None) if part == 0 => self.place(tag, part, ROOT, cx)?,
@@ -151,7 +148,7 @@ impl Package {
                         self.meters_per_unit = meters_per_unit(tag);
                     }
                 }
-                _ => palette.visit(tag, cx),
+                _ => groups.visit(tag, cx),
             }
             Ok(())
         })?;
@@ -173,7 +170,7 @@ impl Package {
 
     fn close(&mut self, object: Option<Object>, cx: &mut Context) {
         let Some(mut object) = object else { return };
-        self.has_solid_paint |= object.has_solid_paint && object.is_drawn;
+        self.has_solid_color |= object.has_solid_color && object.is_drawn;
         if object.has_helpers || !object.is_drawn {
             self.trimmed.insert(object.node);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::paint::{Paint, Palette};
+use super::property::{Property, PropertyGroups};
 use super::slicer;
 use super::xml::{self, Tag};
 use crate::color;
@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::readers::appearance;
-use crate::scene::{Material, Surface, Vertex, Welder};
+use crate::scene::{Material, Surface, Vertex};
 
 pub(super) struct Object {
     pub node: usize,
@@ -18,7 +18,7 @@ pub(super) struct Object {
     pub is_drawn: bool,
     /// Some of its triangles were passed over as a modifier.
     pub has_helpers: bool,
-    pub has_solid_paint: bool,
+    pub has_solid_color: bool,
     pub surface: Surface,
     group: Option<usize>,
     index: Option<usize>,
@@ -37,7 +37,7 @@ impl Object {
                     Some("other" | "support" | "solidsupport")
                 ),
             has_helpers: false,
-            has_solid_paint: false,
+            has_solid_color: false,
             surface: Surface::default(),
             group: tag.id("pid"),
             index: tag.id("pindex"),
@@ -65,8 +65,7 @@ impl Object {
     pub fn add_triangle(
         &mut self,
         tag: &Tag,
-        palette: &Palette,
-        welder: &mut Welder,
+        groups: &PropertyGroups,
         cx: &mut Context,
     ) -> Result<()> {
         let [v1, v2, v3, group, p1, p2, p3] =
@@ -86,43 +85,44 @@ impl Object {
             return Ok(());
         }
 
-        let object_paint = self
+        let inherited = self
             .group
-            .and_then(|group| palette.get(group, self.index.unwrap_or(0)));
+            .and_then(|group| groups.get(group, self.index.unwrap_or(0)));
         let group = xml::id(group).or(self.group);
-        let paints = [p1, p2, p3].map(|own| match xml::id(own.or(p1)) {
-            Some(index) => palette.get(group?, index),
-            None => object_paint,
+        let properties = [p1, p2, p3].map(|own| match xml::id(own.or(p1)) {
+            Some(index) => groups.get(group?, index),
+            None => inherited,
         });
-        let opaque = |paint: Option<Paint>| paint.map(Paint::opaque);
+        let opaque = |property: Option<Property>| property.map(Property::opaque);
+        let is_uniform = properties.map(opaque) == [opaque(inherited); 3];
         let mut material = Material::default();
-        match paints[0] {
-            Some(Paint::Texel { texture, wrap, .. }) => {
+        match properties[0] {
+            Some(Property::Texel { texture, wrap, .. }) => {
                 (material.texture, material.wrap) = (Some(texture), wrap);
             }
-            Some(Paint::Color([r, g, b, _])) if paints.map(opaque) == [opaque(object_paint); 3] => {
+            Some(Property::Color([r, g, b, _])) if is_uniform => {
                 let rgb = [r, g, b].map(|c| f64::from(c) / 255.0);
                 material.base_color = Some(color::linear_from_srgb(rgb));
             }
             _ => {}
         }
-        let alphas = paints.map(|paint| match paint {
-            Some(Paint::Color([.., alpha])) => alpha,
+        let alphas = properties.map(|property| match property {
+            Some(Property::Color([.., alpha])) => alpha,
             _ => 255,
         });
         let opacity = f64::from(alphas[0].max(alphas[1]).max(alphas[2])) / 255.0;
-        self.has_solid_paint |= appearance::is_solid(opacity);
+        self.has_solid_color |= appearance::is_solid(opacity);
         let role = appearance::role_at_opacity(opacity);
         self.surface.use_material(Material { role, ..material });
         if material.base_color.is_none() {
-            for (corner, paint) in corners.iter_mut().zip(paints) {
+            for (corner, property) in corners.iter_mut().zip(properties) {
                 let mut vertex = Vertex::at(self.surface.positions[*corner as usize]);
-                match paint {
-                    Some(Paint::Color([r, g, b, _])) => vertex.color = Some([r, g, b, 255]),
-                    Some(Paint::Texel { uv, .. }) => vertex.uv = Some(uv),
+                match property {
+                    Some(Property::Color([r, g, b, _])) => vertex.color = Some([r, g, b, 255]),
+                    Some(Property::Texel { uv, .. }) => vertex.uv = Some(uv),
                     None => continue,
                 }
-                *corner = welder.add(&mut self.surface, vertex);
+                *corner = cx.welder.add(&mut self.surface, vertex);
             }
         }
         cx.add_face(&mut self.surface, &corners)

@@ -1,4 +1,4 @@
-//! Composition: finds every spec that has a say about a prim, in the order of their strength.
+//! Composition: finds every spec that holds an opinion on a prim, strongest first.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -9,9 +9,8 @@ use super::outline::{Arc, Name, Spec, Target};
 use super::path;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 
-/// Arcs inside arcs. Film assets reach about 20, and a cycle has no end.
+/// The most composition arcs inside each other. Film assets reach about 20, and a cycle has no end.
 const MOST_ARC_DEPTH: usize = 64;
 /// What a site counts against the limit. A few references to references make millions of them.
 const SITE_BYTES: usize = 1024;
@@ -77,10 +76,7 @@ impl Site {
         for own in &self.specs {
             let spec = own.spec();
             let entries = 1 + spec.chosen_variants.len() + spec.variants.len();
-            cx.spend(
-                Limit::Unpacked,
-                32 * (entries + self.decided_sets.len()) as u64,
-            )?;
+            cx.spend_memory(32 * (entries + self.decided_sets.len()) as u64)?;
             for (set, variant) in &spec.chosen_variants {
                 choices.entry(set.clone()).or_insert(variant.clone());
             }
@@ -107,8 +103,7 @@ impl Composer<'_, '_> {
     }
 
     fn descend(&mut self, parent: &Site, name: &str, depth: usize) -> Result<Option<Site>> {
-        self.cx
-            .spend(Limit::Unpacked, 32 * (1 + parent.specs.len() as u64))?;
+        self.cx.spend_memory(32 * (1 + parent.specs.len() as u64))?;
         let child = |own: &SpecInLayer| Some(own.with(*own.spec().children.get(name)?));
         let specs: Vec<_> = parent.specs.iter().filter_map(child).collect();
         let mut weaker = Vec::new();
@@ -119,8 +114,7 @@ impl Composer<'_, '_> {
             return Ok(None);
         }
         let path = format!("{}/{name}", parent.path);
-        self.cx
-            .spend(Limit::Unpacked, (SITE_BYTES + path.len()) as u64)?;
+        self.cx.spend_memory(SITE_BYTES + path.len())?;
         let mut site = Site {
             moves: parent.moves.clone(),
             rank: (parent.rank.0, true),
@@ -141,7 +135,7 @@ impl Composer<'_, '_> {
                 let resolve = |target: &Target| {
                     let mut key = target.clone();
                     if !key.asset.is_empty() {
-                        key.asset = own.layer.place.key(&key.asset).into();
+                        key.asset = own.layer.location.key(&key.asset).into();
                     }
                     (key, (own.layer.clone(), target.asset.clone()))
                 };
@@ -167,7 +161,7 @@ impl Composer<'_, '_> {
                         let target = format!("{asset}<{}>", target.path);
                         let error =
                             Error::malformed(format!("it refers to {target}, which is no prim"));
-                        self.files.note_gap("a part", error, self.cx);
+                        self.files.skip("a part", error, self.cx);
                     }
                 }
             }
@@ -227,7 +221,7 @@ impl Composer<'_, '_> {
             |own: &SpecInLayer| Some(own.with(*own.spec().variants.get(set)?.get(chosen)?));
         let specs = site.specs.iter().filter_map(variant).collect();
         let mut variant = Site::new(site.stack.clone(), site.path.clone(), specs);
-        self.cx.spend(Limit::Unpacked, SITE_BYTES as u64)?;
+        self.cx.spend_memory(SITE_BYTES)?;
         self.add_arcs(&mut variant, depth + 1)?;
         site.attach(variant);
         Ok(true)

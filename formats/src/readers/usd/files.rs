@@ -7,7 +7,6 @@ use super::layer::Layer;
 use super::location::is_absolute;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::limits::Limit;
 
 /// A layer and its sublayers, strongest first.
 pub(super) type Stack = Rc<[Rc<Layer>]>;
@@ -17,20 +16,20 @@ pub(super) type Stack = Rc<[Rc<Layer>]>;
 pub(super) struct Files {
     layers: HashMap<String, Option<Rc<Layer>>>,
     stacks: HashMap<String, Stack>,
-    /// Why the first part that could not be had was not.
-    pub first_gap: Option<Error>,
+    /// The error of the first part that was skipped.
+    pub first_skipped: Option<Error>,
 }
 
 impl Files {
     /// A scene can do without a library of materials, so a missing part is at first only a warning.
-    pub fn note_gap(&mut self, what: &str, error: Error, cx: &mut Context) {
+    pub fn skip(&mut self, what: &str, error: Error, cx: &mut Context) {
         cx.warn(format!("{what} is not drawn: {}", error.reason()));
-        self.first_gap.get_or_insert(error);
+        self.first_skipped.get_or_insert(error);
     }
 
     /// The stack of a file that the layer `from` names.
     pub fn stack(&mut self, from: &Layer, asset: &str, cx: &mut Context) -> Result<Option<Stack>> {
-        let key = from.place.key(asset);
+        let key = from.location.key(asset);
         if let Some(known) = self.stacks.get(&key) {
             return Ok(Some(known.clone()));
         }
@@ -56,19 +55,19 @@ impl Files {
     }
 
     fn layer(&mut self, from: &Layer, asset: &str, cx: &mut Context) -> Result<Option<Rc<Layer>>> {
-        let key = from.place.key(asset);
-        cx.spend(Limit::Unpacked, 256 + key.len() as u64)?;
+        let key = from.location.key(asset);
+        cx.spend_memory(256 + key.len())?;
         if let Some(known) = self.layers.get(&key) {
             return Ok(known.clone());
         }
         cx.check_stop()?;
-        // Layers in different folders often share a name, so only a foreign disk's path is guessed at.
-        let fetched = from.place.fetch(asset, !is_absolute(asset), cx);
-        let layer = match fetched.and_then(|(bytes, place)| Layer::parse(bytes, place, cx)) {
+        // Layers in different folders often share a name, so only an absolute path falls back to its file name.
+        let fetched = from.location.fetch(asset, !is_absolute(asset), cx);
+        let layer = match fetched.and_then(|(bytes, location)| Layer::parse(bytes, location, cx)) {
             Ok(layer) => Some(Rc::new(layer)),
             Err(error) => match error.cause() {
                 Cause::MissingFile { .. } | Cause::Unsupported { .. } => {
-                    self.note_gap(&format!("the layer {key:?}"), error, cx);
+                    self.skip(&format!("the layer {key:?}"), error, cx);
                     None
                 }
                 _ => return Err(error.in_member(&key)),

@@ -8,13 +8,12 @@ use super::stage::Prim;
 use super::transform;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 
 /// Each visible instance's prototype, by its index, and its `instancer_from_prototype`.
 pub(super) fn instances(prim: &Prim, cx: &mut Context) -> Result<Vec<(usize, DAffine3)>> {
     let prototypes = prim.numbers("protoIndices", cx)?;
     let bytes = prototypes.len() * 2 * size_of::<(usize, DAffine3)>();
-    cx.spend(Limit::Unpacked, bytes as u64)?;
+    cx.spend_memory(bytes)?;
     let (positions, scales) = (prim.numbers("positions", cx)?, prim.numbers("scales", cx)?);
     let mut turns = prim.numbers("orientationsf", cx)?;
     if turns.is_empty() {

@@ -1,6 +1,6 @@
 //! One USD file, text or binary. Values are decoded only when asked for.
 
-use super::location::Place;
+use super::location::Location;
 use super::outline::{Name, Outline, Value};
 use super::{usda, usdc};
 use crate::context::Context;
@@ -13,12 +13,12 @@ enum Values {
 
 pub(super) struct Layer {
     pub outline: Outline,
-    pub place: Place,
+    pub location: Location,
     values: Values,
 }
 
 impl Layer {
-    pub fn parse(bytes: Vec<u8>, place: Place, cx: &mut Context) -> Result<Self> {
+    pub fn parse(bytes: Vec<u8>, location: Location, cx: &mut Context) -> Result<Self> {
         let (outline, values) = if bytes.starts_with(usdc::MAGIC) {
             let (outline, file) = usdc::parse(bytes, cx)?;
             (outline, Values::Binary(file))
@@ -39,7 +39,7 @@ impl Layer {
         };
         Ok(Self {
             outline,
-            place,
+            location,
             values,
         })
     }

@@ -9,7 +9,7 @@ use crate::folder::Folder;
 
 /// Where a layer lies.
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub(super) struct Location {
     /// A USDZ that another layer named, with its own key.
     package: Option<(Archive<'static>, Rc<str>)>,
     /// From the first file's folder, or else from the package's top.
@@ -20,7 +20,7 @@ pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.contains(':')
 }
 
-impl Place {
+impl Location {
     /// The place of the file at this path.
     pub fn of(path: &str) -> Self {
         let folder = path.rfind('/').map_or("", |slash| &path[..=slash]);
@@ -77,16 +77,16 @@ impl Place {
         }
         let bytes = bytes?;
         if !is_zip(&bytes) {
-            let mut place = Self::of(&path);
-            place.package = self.package.clone();
-            return Ok((bytes, place));
+            let mut location = Self::of(&path);
+            location.package = self.package.clone();
+            return Ok((bytes, location));
         }
         let mut archive = Archive::from_bytes(bytes.into())?;
         let index = member.map_or(Some(0), |member| archive.names.index_of(member));
         let index = index.ok_or_else(|| Error::missing_file(asset, "it is not in the archive"))?;
         let bytes = unpack::member(&mut archive, index, cx)?;
-        let mut place = Self::of(archive.name(index));
-        place.package = Some((archive, self.key(file).into()));
-        Ok((bytes, place))
+        let mut location = Self::of(archive.name(index));
+        location.package = Some((archive, self.key(file).into()));
+        Ok((bytes, location))
     }
 }

@@ -9,7 +9,7 @@ use super::outline::Name;
 use super::stage::{Prim, Stage};
 use crate::context::Context;
 use crate::error::Result;
-use crate::readers::appearance::{self, Layer, Look, Mapping};
+use crate::readers::appearance::{self, Appearance, Mapping, TextureSlot};
 use crate::scene::{Material, Role, Wrap};
 
 /// Connections in a row. Real networks have a handful, and a cycle has no end.
@@ -27,8 +27,8 @@ const COLORS: [&str; 3] = [
 ];
 
 #[derive(Clone, Default)]
-pub(super) struct Paint {
-    pub look: Look,
+pub(super) struct BoundMaterial {
+    pub appearance: Appearance,
     /// The primvars that hold its texture coordinates, and its colours.
     pub uv_name: Option<Name>,
     pub color_name: Option<Name>,
@@ -36,18 +36,18 @@ pub(super) struct Paint {
 
 #[derive(Default)]
 pub(super) struct Materials {
-    known: HashMap<Name, Paint>,
+    known: HashMap<Name, BoundMaterial>,
 }
 
 impl Materials {
-    pub fn paint(
+    pub fn read(
         &mut self,
         stage: &mut Stage,
         path: Option<&Name>,
         cx: &mut Context,
-    ) -> Result<Paint> {
+    ) -> Result<BoundMaterial> {
         let Some(path) = path else {
-            return Ok(Paint::default());
+            return Ok(BoundMaterial::default());
         };
         if !self.known.contains_key(path) {
             let mut network = Network {
@@ -55,7 +55,7 @@ impl Materials {
                 cx,
                 uv_names: Vec::new(),
             };
-            self.known.insert(path.clone(), network.paint(path)?);
+            self.known.insert(path.clone(), network.read(path)?);
         }
         Ok(self.known[path].clone())
     }
@@ -77,49 +77,49 @@ struct Network<'s, 'c, 'x> {
 }
 
 impl Network<'_, '_, '_> {
-    fn paint(&mut self, path: &str) -> Result<Paint> {
-        let mut paint = Paint::default();
+    fn read(&mut self, path: &str) -> Result<BoundMaterial> {
+        let mut bound = BoundMaterial::default();
         let Some(material) = self.stage.prim(path, self.cx)? else {
-            return Ok(paint);
+            return Ok(bound);
         };
         let Source::Shader(surface) = self.first_source(&material, &SURFACES)? else {
-            return Ok(paint);
+            return Ok(bound);
         };
-        let look = &mut paint.look;
+        let appearance = &mut bound.appearance;
         let color = self.first_source(&surface, &COLORS)?;
-        look.color_texture = self.layer(&color)?;
-        let rgb = self.factor(&color, look.color_texture)?;
-        look.color = rgb.map(|[r, g, b]| [r, g, b, 1.0]);
+        appearance.color_texture = self.slot(&color)?;
+        let rgb = self.factor(&color, appearance.color_texture.is_some())?;
+        appearance.color = rgb.map(|[r, g, b]| [r, g, b, 1.0]);
         if let Source::Shader(reader) = &color {
-            paint.color_name = self.primvar_name(reader)?;
+            bound.color_name = self.primvar_name(reader)?;
         }
 
         let emission = self.source(&surface, "inputs:emissiveColor")?;
-        look.emission_texture = self.layer(&emission)?;
-        let unscaled = look.emission_texture.map_or([0.0; 3], |_| [1.0; 3]);
-        look.emission = self
-            .factor(&emission, look.emission_texture)?
+        appearance.emission_texture = self.slot(&emission)?;
+        let unscaled = appearance.emission_texture.map_or([0.0; 3], |_| [1.0; 3]);
+        appearance.emission = self
+            .factor(&emission, appearance.emission_texture.is_some())?
             .unwrap_or(unscaled);
 
         let opacity = self.source(&surface, "inputs:opacity")?;
         let [threshold] = self.numbers(&surface, "inputs:opacityThreshold", [0.0])?;
         if let Source::Value(prim, name) = &opacity {
-            look.role = match prim.array(name, self.cx)?.unwrap_or([1.0]) {
+            appearance.role = match prim.array(name, self.cx)?.unwrap_or([1.0]) {
                 [opacity] if opacity < threshold => Role::Invisible,
                 _ if threshold > 0.0 => Role::Object,
                 [opacity] => appearance::role_at_opacity(opacity),
             };
-        } else if let Some(mask) = self.layer(&opacity)? {
-            let is_own_alpha = look
+        } else if let Some(mask) = self.slot(&opacity)? {
+            let is_own_alpha = appearance
                 .color_texture
                 .is_some_and(|c| c.texture == mask.texture);
-            look.mask = Some(mask).filter(|_| !is_own_alpha);
+            appearance.mask = Some(mask).filter(|_| !is_own_alpha);
             let cutoff = Some(threshold as f32).filter(|&cutoff| cutoff > 0.0);
-            look.alpha_cutoff = cutoff.or(Material::BLEND_CUTOFF);
+            appearance.alpha_cutoff = cutoff.or(Material::BLEND_CUTOFF);
         }
         let uv_name = |mapping: Mapping| self.uv_names[mapping.uv_set].clone();
-        paint.uv_name = look.mapping().and_then(uv_name);
-        Ok(paint)
+        bound.uv_name = appearance.mapping().and_then(uv_name);
+        Ok(bound)
     }
 
     /// Follows connections, through the inputs and outputs of materials and node graphs.
@@ -176,10 +176,10 @@ impl Network<'_, '_, '_> {
     }
 
     /// A plain colour, or the one that a texture is multiplied by.
-    fn factor(&mut self, source: &Source, texture: Option<Layer>) -> Result<Option<[f32; 3]>> {
-        let rgb = match (source, texture) {
+    fn factor(&mut self, source: &Source, is_textured: bool) -> Result<Option<[f32; 3]>> {
+        let rgb = match (source, is_textured) {
             (Source::Value(prim, name), _) => prim.array(name, self.cx)?,
-            (Source::Shader(shader), Some(_)) => {
+            (Source::Shader(shader), true) => {
                 Some(self.numbers(shader, "inputs:scale", [1.0; 3])?).filter(|&s| s != [1.0; 3])
             }
             _ => None,
@@ -187,7 +187,7 @@ impl Network<'_, '_, '_> {
         Ok(rgb.map(|rgb| rgb.map(|channel| channel as f32)))
     }
 
-    fn layer(&mut self, source: &Source) -> Result<Option<Layer>> {
+    fn slot(&mut self, source: &Source) -> Result<Option<TextureSlot>> {
         let Source::Shader(shader) = source else {
             return Ok(None);
         };
@@ -198,8 +198,8 @@ impl Network<'_, '_, '_> {
         let Some((layer, _)) = holder.value(&name).filter(|_| !asset.is_empty()) else {
             return Ok(None);
         };
-        let fetch = |cx: &mut Context| Ok(layer.place.fetch(&asset, false, cx)?.0);
-        let Some(texture) = self.cx.texture(&layer.place.key(&asset), fetch) else {
+        let fetch = |cx: &mut Context| Ok(layer.location.fetch(&asset, false, cx)?.0);
+        let Some(texture) = self.cx.texture(&layer.location.key(&asset), fetch) else {
             return Ok(None);
         };
         let mut wrap = |input| {
@@ -210,7 +210,7 @@ impl Network<'_, '_, '_> {
                     _ => Wrap::Repeat,
                 })
         };
-        Ok(Some(Layer {
+        Ok(Some(TextureSlot {
             texture,
             wrap: [wrap("inputs:wrapS")?, wrap("inputs:wrapT")?],
             mapping: self.mapping(shader)?,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::inherited::Inherited;
-use super::material::{Materials, Paint};
+use super::material::{BoundMaterial, Materials};
 use super::outline::Name;
 use super::primvar::{Corner, Primvar};
 use super::stage::{Prim, Stage};
@@ -12,7 +12,7 @@ use crate::color;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::scene::{Material, Surface, Vertex, Welder};
+use crate::scene::{Material, Surface, Vertex};
 
 /// What exporters call texture coordinates, for a material that names none or a missing one.
 const USUAL_UV_NAMES: [&str; 6] = ["st", "st0", "st_0", "UVMap", "uv", "map1"];
@@ -46,20 +46,15 @@ impl Faces {
 }
 
 /// A material, with the primvars that it takes from this mesh.
-struct Coat {
+struct MeshMaterial {
     material: Material,
-    paint: Paint,
+    bound: BoundMaterial,
     uvs: Option<Primvar>,
     colors: Option<Primvar>,
 }
 
-#[derive(Default)]
-pub(super) struct Meshes {
-    materials: Materials,
-    welder: Welder,
-}
-
-impl Meshes {
+impl Materials {
+    /// The triangles of a mesh, each with the material that is bound to it.
     pub fn surface(
         &mut self,
         stage: &mut Stage,
@@ -79,7 +74,7 @@ impl Meshes {
         cx.spend(Limit::Vertices, faces.indices.len() as u64)?;
 
         let (mut surface, mut corners) = (Surface::default(), Vec::new());
-        let mut coats = HashMap::new();
+        let mut by_slot = HashMap::new();
         let mut indices = faces.indices.iter().enumerate();
         for (face, (&count, slot)) in faces.counts.iter().zip(slots).enumerate() {
             let own = indices.by_ref().take(count as usize);
@@ -87,15 +82,15 @@ impl Meshes {
                 own.for_each(drop);
                 continue;
             };
-            let coat = match coats.entry(slot) {
+            let used = match by_slot.entry(slot) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(free) => {
                     let binding = bindings[slot as usize].as_ref();
-                    let paint = self.materials.paint(stage, binding, cx)?;
-                    free.insert(Coat::new(paint, prim, faces, inherited, cx)?)
+                    let bound = self.read(stage, binding, cx)?;
+                    free.insert(MeshMaterial::new(bound, prim, faces, inherited, cx)?)
                 }
             };
-            surface.use_material(coat.material);
+            surface.use_material(used.material);
             corners.clear();
             for (number, &index) in own {
                 let point = index as usize;
@@ -107,8 +102,8 @@ impl Meshes {
                     point,
                     number,
                 };
-                let vertex = coat.vertex(position, corner);
-                corners.push(self.welder.add(&mut surface, vertex));
+                let vertex = used.vertex(position, corner);
+                corners.push(cx.welder.add(&mut surface, vertex));
             }
             if is_left_handed {
                 corners.reverse();
@@ -150,9 +145,9 @@ fn subsets(
     Ok((bindings, slots))
 }
 
-impl Coat {
+impl MeshMaterial {
     fn new(
-        mut paint: Paint,
+        mut bound: BoundMaterial,
         mesh: &Prim,
         faces: &Faces,
         inherited: &Inherited,
@@ -160,30 +155,30 @@ impl Coat {
     ) -> Result<Self> {
         let sizes = (faces.counts.len(), faces.points.len() / 3);
         let mut uvs = None;
-        if paint.look.mapping().is_some() {
-            for name in paint.uv_name.as_deref().into_iter().chain(USUAL_UV_NAMES) {
+        if bound.appearance.mapping().is_some() {
+            for name in bound.uv_name.as_deref().into_iter().chain(USUAL_UV_NAMES) {
                 if uvs.is_none() {
                     uvs = Primvar::read(mesh, name, 2, sizes, cx)?;
                 }
             }
         }
         let mut colors = None;
-        let is_textured = uvs.is_some() && paint.look.color_texture.is_some();
-        if !is_textured && paint.look.color.is_none() {
-            let name = paint.color_name.as_deref().unwrap_or("displayColor");
+        let is_textured = uvs.is_some() && bound.appearance.color_texture.is_some();
+        if !is_textured && bound.appearance.color.is_none() {
+            let name = bound.color_name.as_deref().unwrap_or("displayColor");
             colors = Primvar::read(mesh, name, 3, sizes, cx)?;
             let even = match &colors {
                 Some(colors) => colors.constant(),
                 None => inherited.color.map(|color| color.map(f64::from_bits)),
             };
             if let Some([r, g, b]) = even {
-                paint.look.color = Some([r as f32, g as f32, b as f32, 1.0]);
+                bound.appearance.color = Some([r as f32, g as f32, b as f32, 1.0]);
                 colors = None;
             }
         }
         Ok(Self {
-            material: paint.look.material(uvs.is_some(), cx),
-            paint,
+            material: bound.appearance.material(uvs.is_some(), cx),
+            bound,
             uvs,
             colors,
         })
@@ -191,7 +186,7 @@ impl Coat {
 
     fn vertex(&self, position: [f64; 3], corner: Corner) -> Vertex {
         let uv = self.uvs.as_ref().map(|uvs| {
-            let mapping = self.paint.look.mapping().unwrap_or_default();
+            let mapping = self.bound.appearance.mapping().unwrap_or_default();
             mapping.place(uvs.at(corner).unwrap_or_default())
         });
         let color = self.colors.as_ref().and_then(|colors| colors.at(corner));

@@ -1,6 +1,7 @@
 //! Universal Scene Description: text, binary, and the USDZ package of either.
 //!
-//! A file becomes a `layer`, `compose` joins layers into the `stage`, and `scene` draws that.
+//! A file becomes a `layer`, `compose` joins layers into the `stage`, and `walk` turns that
+//! into a scene graph.
 
 mod compose;
 mod files;
@@ -13,16 +14,16 @@ mod mesh;
 mod outline;
 mod path;
 mod primvar;
-mod scene;
 mod skin;
 mod solids;
 mod stage;
 mod transform;
 pub(super) mod usda;
 pub(super) mod usdc;
+mod walk;
 
 use self::layer::Layer;
-use self::location::Place;
+use self::location::Location;
 use self::stage::Stage;
 use crate::archive::Archive;
 use crate::context::{Context, unpack};
@@ -54,15 +55,15 @@ pub(super) fn read_package(cx: &mut Context) -> Result<Scene> {
     let mut archive = archive.ok_or(Cause::NotAMesh("it is no zip"))?;
     let name = archive.name(0).to_owned();
     let bytes = unpack::member(&mut archive, 0, cx)?;
-    let layer = Layer::parse(bytes, Place::of(&name), cx);
-    draw(layer.map_err(|e| e.in_member(&name))?, cx)
+    let layer = Layer::parse(bytes, Location::of(&name), cx);
+    read_stage(layer.map_err(|e| e.in_member(&name))?, cx)
 }
 
 pub(super) fn read(bytes: &[u8], cx: &mut Context) -> Result<Scene> {
-    draw(Layer::parse(bytes.to_vec(), Place::default(), cx)?, cx)
+    read_stage(Layer::parse(bytes.to_vec(), Location::default(), cx)?, cx)
 }
 
-fn draw(layer: Layer, cx: &mut Context) -> Result<Scene> {
+fn read_stage(layer: Layer, cx: &mut Context) -> Result<Scene> {
     let up_axis = layer.outline.up_axis.as_deref();
     let scene = Scene {
         stated_up: up_axis.and_then(|axis| if axis == "Z" { Z_UP } else { Y_UP }),
@@ -71,8 +72,8 @@ fn draw(layer: Layer, cx: &mut Context) -> Result<Scene> {
         ..Scene::default()
     };
     let mut stage = Stage::new(layer, cx)?;
-    let scene = scene::graph(&mut stage, cx)?.flatten(scene, cx)?;
-    match stage.files.first_gap {
+    let scene = walk::graph(&mut stage, cx)?.flatten(scene, cx)?;
+    match stage.files.first_skipped {
         Some(error) if scene.is_empty() => Err(error),
         _ => Ok(scene),
     }

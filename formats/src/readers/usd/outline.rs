@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 
 pub(super) type Name = Rc<str>;
 
@@ -116,13 +115,13 @@ impl Outline {
     }
 
     pub fn property(&mut self, of: usize, name: Name, cx: &mut Context) -> Result<&mut Property> {
-        cx.spend(Limit::Unpacked, 2 * size_of::<Property>() as u64)?;
+        cx.spend_memory(2 * size_of::<Property>())?;
         Ok(self.specs[of].properties.entry(name).or_default())
     }
 
     fn add_spec(&mut self, cx: &mut Context) -> Result<usize> {
         cx.check_stop()?;
-        cx.spend(Limit::Unpacked, 4 * size_of::<Spec>() as u64)?;
+        cx.spend_memory(4 * size_of::<Spec>())?;
         self.specs.push(Spec::default());
         Ok(self.specs.len() - 1)
     }
@@ -143,7 +142,7 @@ impl Edits {
         for (&edit, targets) in &self.0 {
             let own: Vec<_> = targets.iter().map(&resolve).collect();
             let cost = |(key, _): &(Target, T)| (64 + key.asset.len() + key.path.len()) as u64;
-            cx.spend(Limit::Unpacked, own.iter().chain(&*list).map(cost).sum())?;
+            cx.spend_memory(own.iter().chain(&*list).map(cost).sum::<u64>())?;
             let keys: HashSet<&Target> = own.iter().map(|(key, _)| key).collect();
             list.retain(|(key, _)| edit != Edit::Replace && !keys.contains(key));
             match edit {

@@ -10,7 +10,6 @@ use super::outline::{Name, Property, Spec, Specifier, Target, Value};
 use super::path;
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 
 struct Opinion {
     own: SpecInLayer,
@@ -44,7 +43,7 @@ impl Stage {
 
     pub fn child(&mut self, of: &Prim, name: &str, cx: &mut Context) -> Result<Option<Rc<Prim>>> {
         let path = format!("{}/{name}", of.path);
-        cx.spend(Limit::Unpacked, path.len() as u64)?;
+        cx.spend_memory(path.len())?;
         let files = &mut self.files;
         let site = Composer { files, cx }.child(&of.site, name)?;
         Ok(site.map(|site| Prim::new(path.into(), site)))
@@ -56,7 +55,7 @@ impl Stage {
         for name in path::names(path) {
             let parent = lineage.last().unwrap_or(&self.root).clone();
             let path: Name = format!("{}/{name}", parent.path).into();
-            cx.spend(Limit::Unpacked, 32 + path.len() as u64)?;
+            cx.spend_memory(32 + path.len())?;
             if !self.by_path.contains_key(&path) {
                 let child = self.child(&parent, name, cx)?;
                 self.by_path.insert(path.clone(), child);

@@ -3,11 +3,11 @@
 use glam::{DMat3, DVec3};
 
 use crate::measure::area_vector;
-use crate::object::{patch::Patch, survey::Survey};
+use crate::object::{samples::Samples, submesh::Submesh};
 
 /// The raft and the supports' feet lie within this share of the print's height.
 pub(super) const FOOT_ZONE: f64 = 0.12;
-/// Fewer are legs.
+/// Fewer pillars than this are taken for the object's own legs.
 pub(super) const LEAST_PILLARS: usize = 5;
 
 /// A printer's bed, in a frame with Z up.
@@ -23,14 +23,14 @@ pub(super) struct Bed {
 
 impl Bed {
     /// `None` unless the scene has a flat bottom, and both upright and slanting faces.
-    pub fn under(scene: &Patch, survey: &Survey, bed_from_file: DMat3) -> Option<Self> {
+    pub fn under(scene: &Submesh, sampled: &Samples, bed_from_file: DMat3) -> Option<Self> {
         let up = bed_from_file.row(2);
-        if survey.share(|sample| sample.normal.dot(up).abs() < 0.3) < 0.05
-            || survey.share(|sample| slants(sample.normal.dot(up))) < 0.02
+        if sampled.share(|sample| sample.normal.dot(up).abs() < 0.3) < 0.05
+            || sampled.share(|sample| slants(sample.normal.dot(up))) < 0.02
         {
             return None;
         }
-        let (bottom, height) = (survey.extent.min.dot(up), survey.extent.sides().dot(up));
+        let (bottom, height) = (sampled.extent.min.dot(up), sampled.extent.sides().dot(up));
         const LEVELS: usize = 40;
         let step = FOOT_ZONE * height / LEVELS as f64;
         let mut level_area = [0.0; LEVELS];
@@ -43,7 +43,7 @@ impl Bed {
                 }
             }
         }
-        let size = survey.extent.diagonal();
+        let size = sampled.extent.diagonal();
         if level_area[0] < 1e-4 * size * size {
             return None;
         }
@@ -60,8 +60,8 @@ impl Bed {
         })
     }
 
-    pub fn corners(&self, patch: &Patch, triangle: u32) -> [DVec3; 3] {
-        let corners = patch.joined.corners(triangle);
+    pub fn corners(&self, submesh: &Submesh, triangle: u32) -> [DVec3; 3] {
+        let corners = submesh.welded.corners(triangle);
         corners.map(|corner| self.bed_from_file * corner)
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3, UVec2};
 
 use super::bed::Bed;
-use crate::measure::{Extent, area_vector};
-use crate::object::patch::Patch;
+use crate::measure::{Aabb, area_vector};
+use crate::object::submesh::Submesh;
 
 /// Supports end at this many different heights at least.
 const LEAST_LEVELS: usize = 5;
@@ -23,7 +23,7 @@ struct Contact {
     piece: usize,
 }
 
-pub(super) fn are_scattered(supports: &[&Patch], carried: &[&Patch], bed: &Bed) -> bool {
+pub(super) fn are_scattered(supports: &[&Submesh], carried: &[&Submesh], bed: &Bed) -> bool {
     let (contacts, tops) = contacts(supports, carried, bed);
     let level = 0.02 * bed.height;
     let mut heights: Vec<f64> = contacts.iter().map(|contact| contact.point.z).collect();
@@ -33,8 +33,8 @@ pub(super) fn are_scattered(supports: &[&Patch], carried: &[&Patch], bed: &Bed) 
     // In a wood or a bunch of flowers, each stem carries a piece of its own.
     let mut by_piece = BTreeMap::new();
     for contact in &contacts {
-        let extent = by_piece.entry(contact.piece).or_insert(Extent::EMPTY);
-        *extent = extent.and(Extent::of([contact.point]));
+        let extent = by_piece.entry(contact.piece).or_insert(Aabb::EMPTY);
+        *extent = extent.and(Aabb::of([contact.point]));
     }
     let is_shared = |contact: &&Contact| by_piece[&contact.piece].sides().z > level;
     heights.len() >= LEAST_LEVELS_ON_RAFT
@@ -50,10 +50,10 @@ pub(super) fn are_scattered(supports: &[&Patch], carried: &[&Patch], bed: &Bed) 
 
 /// The highest point of the supports in each cell, where it is near the object; and how many cells
 /// have such a point, near or not.
-fn contacts(supports: &[&Patch], carried: &[&Patch], bed: &Bed) -> (Vec<Contact>, usize) {
+fn contacts(supports: &[&Submesh], carried: &[&Submesh], bed: &Bed) -> (Vec<Contact>, usize) {
     let points = supports.iter().flat_map(|support| support.points());
     let points = points.map(|point| bed.bed_from_file * point);
-    let plan = Extent::of(points.clone());
+    let plan = Aabb::of(points.clone());
     let cell_of = |point: DVec3| {
         let place = (point - plan.min).truncate() / plan.sides().truncate() * f64::from(CELLS);
         place.as_uvec2().min(UVec2::splat(CELLS - 1))
@@ -70,13 +70,13 @@ fn contacts(supports: &[&Patch], carried: &[&Patch], bed: &Bed) -> (Vec<Contact>
 
     let (mut contacts, reach) = (Vec::new(), 0.025 * bed.size);
     let triangles: usize = carried.iter().map(|piece| piece.len()).sum();
-    for (piece, patch) in carried.iter().enumerate() {
-        let some = patch.thinned((patch.len() * MOST_TRIANGLES).div_ceil(triangles));
-        for corners in some.indices().map(|index| bed.corners(patch, index)) {
-            let around = Extent::of(corners).grown(reach);
+    for (piece, submesh) in carried.iter().enumerate() {
+        let some = submesh.thinned((submesh.len() * MOST_TRIANGLES).div_ceil(triangles));
+        for corners in some.indices().map(|index| bed.corners(submesh, index)) {
+            let around = Aabb::of(corners).grown(reach);
             let normal = area_vector(corners).normalize_or_zero();
             let is_near = |top: &mut DVec3| {
-                around.holds(Extent::of([*top])) && (*top - corners[0]).dot(normal).abs() < reach
+                around.holds(Aabb::of([*top])) && (*top - corners[0]).dot(normal).abs() < reach
             };
             let (first, last) = (cell_of(around.min), cell_of(around.max));
             for row in (first.y..=last.y).map(|y| y * CELLS) {

@@ -11,11 +11,11 @@ use glam::{DMat3, DVec3};
 
 use self::bed::{Bed, LEAST_PILLARS, slants};
 use self::strut::Strut;
-use super::pieces::Pieces;
+use super::components::Components;
 use crate::measure::area_vector;
-use crate::object::patch::Patch;
-use crate::object::selection::Other;
-use crate::object::survey::Survey;
+use crate::object::samples::Samples;
+use crate::object::selection::Removal;
+use crate::object::submesh::Submesh;
 
 /// Slicers have Z up, and a converter may have turned that into Y.
 const BED_FROM_FILE: [DMat3; 2] = [
@@ -23,22 +23,22 @@ const BED_FROM_FILE: [DMat3; 2] = [
     DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
 ];
 
-pub(super) fn find<'a>(scene: &Patch<'a>, survey: &Survey) -> Option<Other<'a>> {
-    let on_bed = |bed_from_file| Bed::under(scene, survey, bed_from_file)?.object(scene);
+pub(super) fn find<'a>(scene: &Submesh<'a>, sampled: &Samples) -> Option<Removal<'a>> {
+    let on_bed = |bed_from_file| Bed::under(scene, sampled, bed_from_file)?.object(scene);
     let object = BED_FROM_FILE.into_iter().find_map(on_bed)?;
     let what = "of a print's supports and raft, which would hide the object";
-    Some(Other::new(scene.without(&object), what))
+    Some(Removal::new(scene.without(&object), what))
 }
 
 impl Bed {
-    fn object<'a>(&self, scene: &Patch<'a>) -> Option<Patch<'a>> {
+    fn object<'a>(&self, scene: &Submesh<'a>) -> Option<Submesh<'a>> {
         let rises = |index| {
             self.corners(scene, index)
                 .iter()
                 .any(|c| c.z > self.raft_top)
         };
         let above = scene.filter(rises);
-        let of_loose_pieces = self.object_among(Pieces::of(&above).each()?);
+        let of_loose_pieces = self.object_among(Components::of(&above).each()?);
         // Where the supports are one solid with the object, their tubes are cut off it.
         let still_on = self.tubes(of_loose_pieces.as_ref().unwrap_or(&above))?;
         if still_on.len() < 2 {
@@ -52,17 +52,17 @@ impl Bed {
             return None;
         }
         let rest = above.without_all(&pieces);
-        pieces.extend(Pieces::of(&rest).each()?);
+        pieces.extend(Components::of(&rest).each()?);
         self.object_among(pieces)
     }
 
     /// The upright sides of pillars that stand on the bed.
-    fn tubes<'a>(&self, patch: &Patch<'a>) -> Option<Vec<Patch<'a>>> {
-        let upright = patch.filter(|index| {
-            let across = area_vector(self.corners(patch, index));
+    fn tubes<'a>(&self, submesh: &Submesh<'a>) -> Option<Vec<Submesh<'a>>> {
+        let upright = submesh.filter(|index| {
+            let across = area_vector(self.corners(submesh, index));
             across.z.abs() < 0.1 * across.length()
         });
-        let mut tubes = Pieces::of(&upright).each()?;
+        let mut tubes = Components::of(&upright).each()?;
         tubes.retain(|tube| {
             let (strut, sum) = (Strut::of(tube, self), tube.triangles().map(area_vector));
             let is_closed = sum.sum::<DVec3>().length() < 0.1 * tube.area();
@@ -71,7 +71,7 @@ impl Bed {
         Some(tubes)
     }
 
-    fn object_among<'a>(&self, pieces: Vec<Patch<'a>>) -> Option<Patch<'a>> {
+    fn object_among<'a>(&self, pieces: Vec<Submesh<'a>>) -> Option<Submesh<'a>> {
         if pieces.len() < 2 {
             return None;
         }
@@ -85,12 +85,12 @@ impl Bed {
             }
         }
         let object = pieces[0].with(carried.iter().flat_map(|piece| piece.indices()));
-        let (survey, up) = (Survey::of(&object)?, self.bed_from_file.row(2));
-        let leans = survey.share(|sample| slants(sample.normal.dot(up))) > 0.3
-            && survey.share(|sample| sample.normal.dot(up).abs() > 0.9995) < 0.03;
+        let (sampled, up) = (Samples::of(&object)?, self.bed_from_file.row(2));
+        let leans = sampled.share(|sample| slants(sample.normal.dot(up))) > 0.3
+            && sampled.share(|sample| sample.normal.dot(up).abs() > 0.9995) < 0.03;
         let is_print = leans
-            && survey.extent.diagonal() > 0.3 * self.size
-            && supports.iter().map(|piece| piece.area()).sum::<f64>() > 0.03 * survey.area
+            && sampled.extent.diagonal() > 0.3 * self.size
+            && supports.iter().map(|piece| piece.area()).sum::<f64>() > 0.03 * sampled.area
             && contacts::are_scattered(&supports, &carried, self);
         is_print.then_some(object)
     }

@@ -5,15 +5,15 @@ use std::cell::OnceCell;
 use glam::{DVec2, DVec3};
 
 use super::bed::{Bed, FOOT_ZONE, LEAST_PILLARS, slants};
-use crate::measure::{Extent, area_vector};
-use crate::object::patch::Patch;
+use crate::measure::{Aabb, area_vector};
+use crate::object::submesh::Submesh;
 
 /// The radius of a support, as a share of the print's diagonal.
 const RADII: std::ops::Range<f64> = 0.0005..0.022;
 
 /// The measures of a piece, in the bed's frame.
 pub(super) struct Strut {
-    extent: Extent,
+    extent: Aabb,
     /// The centre of the area.
     middle: DVec3,
     lowest: DVec3,
@@ -32,7 +32,7 @@ pub(super) struct Strut {
 }
 
 impl Strut {
-    pub fn of(piece: &Patch, bed: &Bed) -> Self {
+    pub fn of(piece: &Submesh, bed: &Bed) -> Self {
         let extent = piece.extent_in(bed.bed_from_file);
         let triangles = piece.indices().map(|index| bed.corners(piece, index));
         let (mut area, mut volume, mut rise, mut foot_area) = (0.0, 0.0, 0.0, 0.0);
@@ -61,7 +61,7 @@ impl Strut {
         let radius = 2.0 * volume.abs() / area;
         let wide_slope = |corners: [DVec3; 3]| {
             let across = area_vector(corners);
-            let width = 2.0 * across.length() / Extent::of(corners).diagonal();
+            let width = 2.0 * across.length() / Aabb::of(corners).diagonal();
             (width > 2.5 * radius && slants(across.z / across.length())).then(|| across.length())
         };
         Self {

@@ -166,7 +166,7 @@ fn are_splats(mesh: &Mesh, splats: &[Gaussian]) -> Result<(), String> {
         (mesh.kind(), mesh.splats().len()),
         (Kind::Splats, splats.len()),
     )?;
-    equal(covers_surface(&mesh), true)?;
+    equal(covers_surface(mesh), true)?;
     let place = in_file(mesh);
     let radius = place([1.0, 0.0, 0.0]).distance(place([0.0; 3]));
     for (index, wanted) in splats.iter().enumerate() {

@@ -79,7 +79,7 @@ impl<'a> Parser<'a, '_, '_> {
         };
         let own_name = self.lexer.quoted()?;
         block.path = format!("{}/{own_name}", outer.path).into();
-        self.cx.spend(Limit::Unpacked, block.path.len() as u64)?;
+        self.cx.spend_memory(block.path.len())?;
         block.spec = self.outline.child(outer.spec, own_name, self.cx)?;
         let spec = &mut self.outline.specs[block.spec];
         (spec.specifier, spec.type_name) = (specifier, type_name);
@@ -146,7 +146,7 @@ impl<'a> Parser<'a, '_, '_> {
 
 pub(super) fn numbers(text: &[u8], range: Range<usize>, cx: &mut Context) -> Result<Vec<f64>> {
     let most = memchr::memchr_iter(b',', &text[range.clone()]).count() + 1;
-    cx.spend(Limit::Unpacked, (most * 8).max(range.len()) as u64)?;
+    cx.spend_memory((most * 8).max(range.len()) as u64)?;
     let mut lexer = Lexer::new(&text[..range.end], range.start);
     let mut numbers = Vec::with_capacity(most);
     loop {
@@ -165,13 +165,13 @@ pub(super) fn numbers(text: &[u8], range: Range<usize>, cx: &mut Context) -> Res
 }
 
 pub(super) fn words(text: &[u8], range: Range<usize>, cx: &mut Context) -> Result<Vec<Name>> {
-    cx.spend(Limit::Unpacked, range.len() as u64)?;
+    cx.spend_memory(range.len())?;
     let (mut lexer, mut words) = (Lexer::new(&text[..range.end], range.start), Vec::new());
     loop {
         match lexer.next()? {
             Token::End => return Ok(words),
             Token::Quoted(word) | Token::Asset(word) => {
-                cx.spend(Limit::Unpacked, 48)?;
+                cx.spend_memory(48)?;
                 words.push(name(word));
             }
             _ => {}

@@ -3,7 +3,6 @@
 use super::lexer::{Lexer, Token, name};
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 use crate::readers::usd::outline::{Arc, Edit, Name, Outline, Target, Value};
 use crate::readers::usd::path;
 use crate::text;
@@ -111,7 +110,7 @@ impl<'a> Parser<'a, '_, '_> {
                         _ => name(self.lexer.word("a variant set")?),
                     };
                     self.lexer.expect(b'=')?;
-                    self.cx.spend(Limit::Unpacked, 128)?;
+                    self.cx.spend_memory(128)?;
                     let chosen = &mut self.outline.specs[spec].chosen_variants;
                     chosen.insert(set, self.lexer.quoted()?);
                     self.lexer.takes(b';')?;
@@ -180,7 +179,7 @@ impl<'a> Parser<'a, '_, '_> {
             self.lexer.skip_value()?;
         }
         let path = path::absolute(&block.path, &path);
-        self.cx.spend(Limit::Unpacked, 96 + path.len() as u64)?;
+        self.cx.spend_memory(96 + path.len())?;
         Ok(Target {
             asset,
             path: path.into(),

@@ -2,7 +2,6 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 
 /// LZ4 cannot pack anything tighter.
 const MOST_PACKING: usize = 255;
@@ -11,7 +10,7 @@ pub(super) fn damaged(what: &str) -> Error {
     Error::malformed(format!("its binary USD has a damaged {what}"))
 }
 
-/// Every read is checked against what is there, so nothing is allocated on a header's word.
+/// Every read is checked against what is there, so a false count in a header allocates nothing.
 #[derive(Clone)]
 pub(super) struct Cursor<'a> {
     bytes: &'a [u8],
@@ -73,7 +72,7 @@ impl<'a> Cursor<'a> {
             return Err(damaged("block"));
         };
         let room = most_bytes.min(block.len().saturating_mul(MOST_PACKING));
-        cx.spend(Limit::Unpacked, room as u64)?;
+        cx.spend_memory(room)?;
         let mut bytes = vec![0; room];
         let written = lz4_flex::block::decompress_into(block, &mut bytes);
         bytes.truncate(written.map_err(|_| damaged("block"))?);
@@ -93,7 +92,7 @@ impl<'a> Cursor<'a> {
         let short = |_| damaged("list of integers");
         let commonest = rest.array().map(i32::from_le_bytes).map_err(short)?;
         let widths = rest.take(width_bytes, 1).map_err(short)?;
-        cx.spend(Limit::Unpacked, count as u64 * 4)?;
+        cx.spend_memory(count as u64 * 4)?;
         let (mut integers, mut last) = (Vec::with_capacity(count), 0_i32);
         for at in 0..count {
             let difference = match widths[at / 4] >> (at % 4 * 2) & 3 {

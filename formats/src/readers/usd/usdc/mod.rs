@@ -11,7 +11,6 @@ use self::values::Step;
 use super::outline::{Name, Outline};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 use crate::text;
 
 pub(in crate::readers) const MAGIC: &[u8] = b"PXR-USDC";
@@ -59,7 +58,7 @@ fn tokens(mut section: Cursor, cx: &mut Context) -> Result<Vec<Name>> {
     if memchr::memchr_iter(0, &bytes).count() != count {
         return Err(damaged("table of names"));
     }
-    cx.spend(Limit::Unpacked, count as u64 * 48 + bytes.len() as u64)?;
+    cx.spend_memory(count as u64 * 48 + bytes.len() as u64)?;
     let tokens = bytes.split(|&byte| byte == 0).take(count);
     Ok(tokens.map(|token| text::string(token).into()).collect())
 }
@@ -79,7 +78,7 @@ fn paths(
     if stated > count + 1 {
         return Err(bad());
     }
-    cx.spend(Limit::Unpacked, stated as u64 * 128)?;
+    cx.spend_memory(stated as u64 * 128)?;
     let (mut paths, mut order) = (vec![None; stated], Vec::with_capacity(count));
     let mut stack = Vec::from_iter((count > 0).then_some((0, None)));
     while let Some((row, parent)) = stack.pop() {

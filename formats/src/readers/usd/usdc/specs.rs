@@ -4,7 +4,6 @@ use super::cursor::{Cursor, damaged};
 use super::values::{Crate, Packed};
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 use crate::readers::usd::outline::{Arc, Name, Outline, Property, Spec, Specifier};
 
 const ATTRIBUTE: i32 = 1;
@@ -68,7 +67,7 @@ impl Tables {
                 }
                 (PRIM, Some(parent)) => outline.child(parent, name, cx)?,
                 (VARIANT, Some(parent)) => {
-                    cx.spend(Limit::Unpacked, name.len() as u64)?;
+                    cx.spend_memory(name.len())?;
                     let choice = name.trim_matches(['{', '}']).split_once('=');
                     let (set, variant) = choice.ok_or_else(|| damaged("variant"))?;
                     outline.variant(parent, set.into(), variant.into(), cx)?
@@ -89,7 +88,7 @@ impl Tables {
         let bad = || damaged("table of fields");
         let set = self.field_sets.get(start..).ok_or_else(bad)?;
         let field = |&index: &i32| {
-            cx.spend(Limit::Unpacked, 24)?;
+            cx.spend_memory(24)?;
             let &(name, value) = self.fields.get(index as usize).ok_or_else(bad)?;
             Ok((file.token(name)?, value))
         };

@@ -4,7 +4,6 @@ use super::cursor::Cursor;
 use super::values::{Crate, Packed};
 use crate::context::Context;
 use crate::error::Result;
-use crate::limits::Limit;
 use crate::readers::usd::outline::{Edit, Edits, Target};
 
 const PATH_EDITS: u8 = 34;
@@ -42,7 +41,7 @@ impl Crate {
     }
 
     fn target(&self, kind: u8, cursor: &mut Cursor, cx: &mut Context) -> Result<Target> {
-        cx.spend(Limit::Unpacked, 96)?;
+        cx.spend_memory(96)?;
         let asset = match kind {
             PATH_EDITS => "".into(),
             _ => self.string(cursor.u32()?)?,
@@ -55,7 +54,7 @@ impl Crate {
         if kind == REFERENCE_EDITS {
             // A dictionary of the user's own.
             for _ in 0..cursor.count()? {
-                cx.spend(Limit::Unpacked, 20)?;
+                cx.spend_memory(20)?;
                 cursor.u32()?;
                 cursor.jump()?;
                 cursor.u64()?;

@@ -3,7 +3,6 @@
 use super::cursor::{Cursor, damaged};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
 use crate::readers::usd::outline::{Name, Value};
 use crate::scalar::Scalar;
 
@@ -118,7 +117,7 @@ impl Crate {
             is_property,
         }) = step
         {
-            cx.spend(Limit::Unpacked, 32 + name.len() as u64)?;
+            cx.spend_memory(32 + name.len())?;
             if !name.starts_with('{') {
                 parts.extend([&**name, if *is_property { "." } else { "/" }]);
             }
@@ -167,7 +166,7 @@ impl Crate {
             return compressed_numbers(cursor, count, scalar, cx);
         }
         let bytes = cursor.take(count, scalar.bytes() * width)?;
-        cx.spend(Limit::Unpacked, (count * width * 8) as u64)?;
+        cx.spend_memory(count * width * 8)?;
         let mut numbers = read_numbers(bytes, scalar);
         if QUATERNIONS.contains(&value.kind()) {
             numbers.chunks_mut(4).for_each(|xyzw| xyzw.rotate_right(1));
@@ -199,7 +198,7 @@ impl Crate {
                 TOKEN => self.token(index)?,
                 _ => self.string(index)?,
             };
-            cx.spend(Limit::Unpacked, 32 + word.len() as u64)?;
+            cx.spend_memory(32 + word.len())?;
             Ok(word)
         };
         cursor.u32s(count)?.map(word).collect()
@@ -233,12 +232,12 @@ fn compressed_numbers(
         _ => {
             let entries = cursor.u32()? as usize;
             let bytes = cursor.take(entries, scalar.bytes())?;
-            cx.spend(Limit::Unpacked, entries as u64 * 8)?;
+            cx.spend_memory(entries as u64 * 8)?;
             Some(read_numbers(bytes, scalar))
         }
     };
     let integers = cursor.integers(count, cx)?.into_iter();
-    cx.spend(Limit::Unpacked, count as u64 * 8)?;
+    cx.spend_memory(count as u64 * 8)?;
     let Some(table) = table else {
         return Ok(integers.map(f64::from).collect());
     };

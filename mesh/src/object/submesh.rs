@@ -6,16 +6,16 @@ use std::ops::Range;
 use glam::{DMat3, DVec3};
 use shapeclip_formats::scene::Surface;
 
-use crate::measure::{Extent, corners, triangle_area};
+use crate::measure::{Aabb, corners, triangle_area};
 
 /// A surface in which vertices at one position count as one, as they must in a soup of triangles.
-pub(super) struct Joined<'a> {
+pub(super) struct Welded<'a> {
     pub surface: &'a Surface,
     /// For each vertex, the first one at its position. Most meshes never need it.
     firsts: OnceCell<Vec<u32>>,
 }
 
-impl<'a> Joined<'a> {
+impl<'a> Welded<'a> {
     pub fn new(surface: &'a Surface) -> Self {
         Self {
             surface,
@@ -37,22 +37,21 @@ impl<'a> Joined<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Patch<'a> {
-    pub joined: &'a Joined<'a>,
+pub(super) struct Submesh<'a> {
+    pub welded: &'a Welded<'a>,
     /// In rising order.
     indices: Vec<u32>,
 }
 
-/// The `step`th of a series of numbers that spread evenly from 0 to 1, and never fall into step with
-/// a grid.
+/// The golden-ratio low-discrepancy sequence: it covers 0 to 1 evenly, and does not alias with a grid.
 pub(super) fn golden(step: usize) -> f64 {
     (step as f64 * 0.618_033_988_749_895).fract()
 }
 
-impl<'a> Patch<'a> {
-    pub fn all_of(joined: &'a Joined<'a>) -> Self {
-        let indices = (0..joined.surface.triangles.len() as u32).collect();
-        Self { joined, indices }
+impl<'a> Submesh<'a> {
+    pub fn all_of(welded: &'a Welded<'a>) -> Self {
+        let indices = (0..welded.surface.triangles.len() as u32).collect();
+        Self { welded, indices }
     }
 
     /// Other triangles of the same scene.
@@ -60,7 +59,7 @@ impl<'a> Patch<'a> {
         let mut indices: Vec<u32> = indices.into_iter().collect();
         indices.sort();
         Self {
-            joined: self.joined,
+            welded: self.welded,
             indices,
         }
     }
@@ -78,7 +77,7 @@ impl<'a> Patch<'a> {
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> + Clone {
-        self.indices().map(|index| self.joined.corners(index))
+        self.indices().map(|index| self.welded.corners(index))
     }
 
     pub fn points(&self) -> impl Iterator<Item = DVec3> + Clone {
@@ -89,15 +88,15 @@ impl<'a> Patch<'a> {
         self.triangles().map(triangle_area).sum()
     }
 
-    pub fn extent(&self) -> Extent {
-        Extent::of(self.points())
+    pub fn extent(&self) -> Aabb {
+        Aabb::of(self.points())
     }
 
-    pub fn extent_in(&self, frame_from_file: DMat3) -> Extent {
-        Extent::of(self.points().map(|point| frame_from_file * point))
+    pub fn extent_in(&self, frame_from_file: DMat3) -> Aabb {
+        Aabb::of(self.points().map(|point| frame_from_file * point))
     }
 
-    /// At most `most` triangles from all over the patch.
+    /// At most `most` triangles from all over the submesh.
     pub fn thinned(&self, most: usize) -> Self {
         if self.len() <= most {
             return self.clone();
@@ -108,7 +107,7 @@ impl<'a> Patch<'a> {
     /// `keeps` is asked in the order of [`Self::indices`].
     pub fn filter(&self, mut keeps: impl FnMut(u32) -> bool) -> Self {
         Self {
-            joined: self.joined,
+            welded: self.welded,
             indices: self.indices().filter(|&index| keeps(index)).collect(),
         }
     }

@@ -7,7 +7,7 @@ pub(super) const INSIDE: u8 = 128;
 /// The distance in cells at which a point no longer shows.
 const FADE_CELLS: f32 = 1.5;
 
-pub(super) struct Field {
+pub(super) struct VoxelGrid {
     /// 255 on a point, falling to 0. Values between place the surface finer than the grid does.
     pub values: Vec<u8>,
     /// From a node to the next, along each axis.
@@ -18,7 +18,7 @@ pub(super) struct Field {
     cube: usize,
 }
 
-impl Field {
+impl VoxelGrid {
     /// An empty grid, with room for a cube of the side `hole` all around the points.
     pub fn around(points: &[Vec3], cell: f32, hole: f32) -> Self {
         let cube = ((hole / cell).round() as usize).max(1);

@@ -1,10 +1,10 @@
-//! A few points spread evenly over a patch. They tell what most of it is like, whatever its number
+//! A few points spread evenly over a submesh. They tell what most of it is like, whatever its number
 //! of triangles.
 
 use glam::DVec3;
 
-use super::patch::{Patch, golden};
-use crate::measure::{Extent, area_vector};
+use super::submesh::{Submesh, golden};
+use crate::measure::{Aabb, area_vector};
 
 const SAMPLES: usize = 256;
 
@@ -28,22 +28,22 @@ impl Sample {
     }
 }
 
-pub(super) struct Survey {
+pub(super) struct Samples {
     pub samples: Vec<Sample>,
-    pub extent: Extent,
+    pub extent: Aabb,
     pub area: f64,
 }
 
-impl Survey {
-    /// `None` for a patch with no area.
-    pub fn of(patch: &Patch) -> Option<Self> {
-        let (mut area, mut extent) = (0.0, Extent::EMPTY);
-        for corners in patch.triangles() {
+impl Samples {
+    /// `None` for a submesh with no area.
+    pub fn of(submesh: &Submesh) -> Option<Self> {
+        let (mut area, mut extent) = (0.0, Aabb::EMPTY);
+        for corners in submesh.triangles() {
             area += area_vector(corners).length();
-            extent = extent.and(Extent::of(corners));
+            extent = extent.and(Aabb::of(corners));
         }
         let (mut samples, mut covered) = (Vec::with_capacity(SAMPLES), 0.0);
-        for (triangle, [a, b, c]) in patch.indices().zip(patch.triangles()) {
+        for (triangle, [a, b, c]) in submesh.indices().zip(submesh.triangles()) {
             let across = area_vector([a, b, c]);
             covered += across.length();
             while covered * SAMPLES as f64 > (samples.len() as f64 + golden(samples.len())) * area {

@@ -8,9 +8,9 @@ use crate::context::Context;
 use crate::readers::appearance::flipped;
 use crate::scene::Wrap;
 
-/// How a corner looks.
+/// What 3MF calls a property: a corner's colour, or its place in a texture.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Paint {
+pub(super) enum Property {
     Color([u8; 4]),
     Texel {
         texture: usize,
@@ -19,7 +19,7 @@ pub(super) enum Paint {
     },
 }
 
-impl Paint {
+impl Property {
     pub fn opaque(self) -> Self {
         match self {
             Self::Color([r, g, b, _]) => Self::Color([r, g, b, 255]),
@@ -30,8 +30,8 @@ impl Paint {
 
 /// Property groups by their id. An entry that cannot be used is `None`.
 #[derive(Default)]
-pub(super) struct Palette {
-    groups: HashMap<usize, Vec<Option<Paint>>>,
+pub(super) struct PropertyGroups {
+    groups: HashMap<usize, Vec<Option<Property>>>,
     /// The path and the tile styles of each texture.
     textures: HashMap<usize, (String, [Wrap; 2])>,
     open_group: usize,
@@ -47,7 +47,7 @@ fn numbers(list: Option<String>) -> Vec<usize> {
 }
 
 /// `#RRGGBB` or `#RRGGBBAA`.
-fn color(value: Option<String>) -> Option<Paint> {
+fn color(value: Option<String>) -> Option<Property> {
     let digits = value.as_deref()?.trim().strip_prefix('#')?;
     let [_, r, g, b] = u32::from_str_radix(digits.get(..6)?, 16)
         .ok()?
@@ -55,7 +55,7 @@ fn color(value: Option<String>) -> Option<Paint> {
     let alpha = digits
         .get(6..8)
         .and_then(|alpha| u8::from_str_radix(alpha, 16).ok());
-    Some(Paint::Color([r, g, b, alpha.unwrap_or(255)]))
+    Some(Property::Color([r, g, b, alpha.unwrap_or(255)]))
 }
 
 fn wrap(tile_style: Option<String>) -> Wrap {
@@ -66,9 +66,9 @@ fn wrap(tile_style: Option<String>) -> Wrap {
     }
 }
 
-impl Palette {
+impl PropertyGroups {
     #[inline]
-    pub fn get(&self, group: usize, index: usize) -> Option<Paint> {
+    pub fn get(&self, group: usize, index: usize) -> Option<Property> {
         *self.groups.get(&group)?.get(index)?
     }
 
@@ -98,20 +98,21 @@ impl Palette {
                     .open_layers
                     .iter()
                     .zip(numbers(tag.text("pindices")).into_iter().chain([0; 8]));
-                let paints = layers.filter_map(|(&group, index)| self.get(group, index));
-                let top = paints.max_by_key(|paint| matches!(paint, Paint::Texel { .. }));
+                let properties = layers.filter_map(|(&group, index)| self.get(group, index));
+                let top =
+                    properties.max_by_key(|property| matches!(property, Property::Texel { .. }));
                 // A layer's alpha shows the layers below, and not what lies behind the object.
-                top.map(Paint::opaque)
+                top.map(Property::opaque)
             }
             _ => return,
         };
         self.groups.entry(self.open_group).or_default().push(entry);
     }
 
-    fn texel(&self, tag: &Tag) -> Option<Paint> {
+    fn texel(&self, tag: &Tag) -> Option<Property> {
         let [u, v] = tag.raw(["u", "v"]).ok()?.map(xml::number);
         let (texture, wrap) = self.open_texture?;
-        Some(Paint::Texel {
+        Some(Property::Texel {
             texture,
             wrap,
             uv: flipped([u?, v?]),

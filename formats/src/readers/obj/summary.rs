@@ -1,4 +1,4 @@
-//! A first look through an OBJ file, for what must be known before its faces are read.
+//! A first pass over an OBJ file, for what must be known before its faces are read.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use crate::scene::{Node, Role};
 use crate::text::{self, Line, Lines, Words};
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct Summary {
     pub vertices: usize,
     pub uvs: usize,
     pub faces: usize,
@@ -71,9 +71,9 @@ impl Keyword {
     }
 }
 
-impl Survey {
+impl Summary {
     pub fn of(text: &[u8]) -> Self {
-        let mut survey = Self::default();
+        let mut summary = Self::default();
         // A name becomes a node once a face follows it.
         let (mut new_object, mut new_group, mut object) = (None, None, None);
         let mut nodes_with_faces = HashSet::new();
@@ -81,39 +81,39 @@ impl Survey {
             let (keyword, words) = Keyword::split(&line);
             match keyword {
                 Keyword::Vertex => {
-                    survey.vertices += 1;
+                    summary.vertices += 1;
                     if let Some(rgb) = vertex::unscaled_color(words) {
-                        let so_far = survey.full_color.unwrap_or(1.0);
-                        survey.full_color = Some(so_far.max(color::full_scale(rgb)));
+                        let so_far = summary.full_color.unwrap_or(1.0);
+                        summary.full_color = Some(so_far.max(color::full_scale(rgb)));
                     }
                 }
-                Keyword::Uv => survey.uvs += 1,
+                Keyword::Uv => summary.uvs += 1,
                 Keyword::Face => {
-                    survey.faces += 1;
-                    survey.has_bare_faces |= survey.materials.is_empty();
-                    let opened = new_object.take().map(|name| survey.add_node(name, None));
+                    summary.faces += 1;
+                    summary.has_bare_faces |= summary.materials.is_empty();
+                    let opened = new_object.take().map(|name| summary.add_node(name, None));
                     object = opened.or(object);
-                    let group = new_group.take().map(|name| survey.add_node(name, object));
+                    let group = new_group.take().map(|name| summary.add_node(name, object));
                     nodes_with_faces.extend(group.or(opened));
                 }
                 Keyword::Object => (new_object, new_group) = (Some(name_of(&words)), None),
                 Keyword::Group => new_group = Some(name_of(&words)),
                 Keyword::UseMaterial => {
-                    let next = survey.materials.len() + 1;
-                    survey
+                    let next = summary.materials.len() + 1;
+                    summary
                         .materials
                         .entry(text::string(words.rest()).into())
                         .or_insert(next);
                 }
-                Keyword::Library => survey.libraries.push(text::string(words.rest()).into()),
-                Keyword::FreeForm => survey.has_free_form = true,
+                Keyword::Library => summary.libraries.push(text::string(words.rest()).into()),
+                Keyword::FreeForm => summary.has_free_form = true,
                 Keyword::Other => {}
             }
         }
-        let nodes = survey.nodes.iter().enumerate();
+        let nodes = summary.nodes.iter().enumerate();
         let names = nodes.map(|(index, node)| (&*node.name, nodes_with_faces.contains(&index)));
-        survey.roles = name_roles::roles(&Vec::from_iter(names));
-        survey
+        summary.roles = name_roles::roles(&Vec::from_iter(names));
+        summary
     }
 
     /// A name that comes up again under the same parent is the same node.

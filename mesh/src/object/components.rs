@@ -1,21 +1,21 @@
-//! Which triangles hang together.
+//! Connected components, by union-find over welded vertices.
 
-use super::patch::Patch;
+use super::submesh::Submesh;
 
-/// The connected pieces of a patch.
-pub(super) struct Pieces<'p, 'a> {
-    patch: &'p Patch<'a>,
+/// The connected components of a submesh, which the rules call its pieces.
+pub(super) struct Components<'p, 'a> {
+    submesh: &'p Submesh<'a>,
     number_of_joint: Vec<u32>,
     pub count: usize,
 }
 
-impl<'p, 'a> Pieces<'p, 'a> {
-    pub fn of(patch: &'p Patch<'a>) -> Self {
+impl<'p, 'a> Components<'p, 'a> {
+    pub fn of(submesh: &'p Submesh<'a>) -> Self {
         const UNUSED: u32 = u32::MAX;
         // Each joint points to an earlier one of its piece, and the first to itself.
-        let mut links = vec![UNUSED; patch.joined.surface.positions.len()];
-        for triangle in patch.indices() {
-            let roots = patch.joined.joints(triangle).map(|mut joint| {
+        let mut links = vec![UNUSED; submesh.welded.surface.positions.len()];
+        for triangle in submesh.indices() {
+            let roots = submesh.welded.joints(triangle).map(|mut joint| {
                 if links[joint] == UNUSED {
                     links[joint] = joint as u32;
                 }
@@ -40,30 +40,30 @@ impl<'p, 'a> Pieces<'p, 'a> {
             }
         }
         Self {
-            patch,
+            submesh,
             number_of_joint: links,
             count: count as usize,
         }
     }
 
     pub fn number_of(&self, triangle: u32) -> usize {
-        self.number_of_joint[self.patch.joined.joints(triangle)[0]] as usize
+        self.number_of_joint[self.submesh.welded.joints(triangle)[0]] as usize
     }
 
-    pub fn piece(&self, number: usize) -> Patch<'a> {
-        self.patch.filter(|index| self.number_of(index) == number)
+    pub fn piece(&self, number: usize) -> Submesh<'a> {
+        self.submesh.filter(|index| self.number_of(index) == number)
     }
 
-    /// `None` for so many that the patch is dust, which no rule should spend time on.
-    pub fn each(&self) -> Option<Vec<Patch<'a>>> {
+    /// `None` if there are too many for any rule to be worth its time.
+    pub fn each(&self) -> Option<Vec<Submesh<'a>>> {
         const MOST: usize = 20_000;
         if self.count > MOST {
             return None;
         }
         let mut pieces = vec![Vec::new(); self.count];
-        for index in self.patch.indices() {
+        for index in self.submesh.indices() {
             pieces[self.number_of(index)].push(index);
         }
-        Some(pieces.into_iter().map(|i| self.patch.with(i)).collect())
+        Some(pieces.into_iter().map(|i| self.submesh.with(i)).collect())
     }
 }

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::field::{Field, INSIDE};
+use super::grid::{INSIDE, VoxelGrid};
 
 /// One vertex in each cell that the boundary passes, and one face across each edge that it cuts.
-pub(super) fn of(field: &Field) -> (Vec<Vec3>, Vec<[u32; 4]>) {
-    let (values, strides) = (&field.values, field.strides);
+pub(super) fn of(grid: &VoxelGrid) -> (Vec<Vec3>, Vec<[u32; 4]>) {
+    let (values, strides) = (&grid.values, grid.strides);
     // The sum of the cuts on a cell's edges, and their number.
     let mut cuts: Vec<(Vec3, f32)> = Vec::new();
     let mut vertex_of_cell = vec![u32::MAX; values.len()];
@@ -20,7 +20,7 @@ pub(super) fn of(field: &Field) -> (Vec<Vec3>, Vec<[u32; 4]>) {
             }
             let [from, to] = [here, next].map(f32::from);
             let share = (f32::from(INSIDE) - 0.5 - from) / (to - from);
-            let cut = field.place_of(node) + Vec3::AXES[axis] * share * field.cell;
+            let cut = grid.place_of(node) + Vec3::AXES[axis] * share * grid.cell;
             let mut quad = [node, node - u, node - u - v, node - v].map(|cell| {
                 if vertex_of_cell[cell] == u32::MAX {
                     vertex_of_cell[cell] = cuts.len() as u32;

@@ -7,7 +7,8 @@ use glam::DAffine3;
 
 use super::inherited::Inherited;
 use super::layer::Layer;
-use super::mesh::{Faces, Meshes};
+use super::material::Materials;
+use super::mesh::Faces;
 use super::outline::Name;
 use super::stage::{Prim, Stage};
 use super::{instancer, path, skin, solids, transform};
@@ -17,10 +18,10 @@ use crate::limits::Limit;
 use crate::readers::graph::{Graph, ROOT};
 use crate::scene::Role;
 
-/// A prim that is yet to be added under a node.
-struct Visit {
-    prim: Rc<Prim>,
-    parent: usize,
+/// Where a prim goes: under which node, with what inherited from above, and how deep.
+#[derive(Clone, Default)]
+struct Parent {
+    node: usize,
     inherited: Inherited,
     depth: usize,
 }
@@ -35,9 +36,9 @@ enum Shared {
 struct Builder<'s> {
     stage: &'s mut Stage,
     graph: Graph,
-    meshes: Meshes,
+    materials: Materials,
     shared: HashMap<Shared, usize>,
-    waiting: Vec<Visit>,
+    waiting: Vec<(Rc<Prim>, Parent)>,
 }
 
 pub(super) fn graph(stage: &mut Stage, cx: &mut Context) -> Result<Graph> {
@@ -45,13 +46,13 @@ pub(super) fn graph(stage: &mut Stage, cx: &mut Context) -> Result<Graph> {
     let mut builder = Builder {
         stage,
         graph: Graph::default(),
-        meshes: Meshes::default(),
+        materials: Materials::default(),
         shared: HashMap::new(),
         waiting: Vec::new(),
     };
-    builder.add_children(&root, ROOT, &Inherited::default(), 0, cx)?;
-    while let Some(visit) = builder.waiting.pop() {
-        builder.add(visit, cx)?;
+    builder.add_children(&root, &Parent::default(), cx)?;
+    while let Some((prim, parent)) = builder.waiting.pop() {
+        builder.add(&prim, &parent, cx)?;
     }
     Ok(builder.graph)
 }
@@ -66,46 +67,50 @@ fn role(prim: &Prim, cx: &mut Context) -> Result<Role> {
 }
 
 impl Builder<'_> {
-    fn add(&mut self, visit: Visit, cx: &mut Context) -> Result<()> {
-        let (prim, depth) = (&visit.prim, visit.depth);
-        cx.limits.check(Limit::Nesting, depth)?;
+    fn add(&mut self, prim: &Prim, parent: &Parent, cx: &mut Context) -> Result<()> {
+        cx.limits.check(Limit::Nesting, parent.depth + 1)?;
         let kind = prim.type_name();
         if kind == "Material" {
             return Ok(());
         }
-        let inherited = visit.inherited.at(prim, cx)?;
+        let inherited = parent.inherited.at(prim, cx)?;
         let name = path::names(&prim.path).last().unwrap_or_default();
-        let mut node = self.graph.add(Some(name), role(prim, cx)?);
+        let node = self.graph.add(Some(name), role(prim, cx)?);
         let local = transform::local(prim, cx)?;
-        let parent = if local.ignores_parent {
+        let above = if local.ignores_parent {
             ROOT
         } else {
-            visit.parent
+            parent.node
         };
-        self.graph.link(parent, node, local.parent_from_prim);
+        self.graph.link(above, node, local.parent_from_prim);
 
         let piece = self.add_piece(prim, node, &inherited, cx)?;
         // What is attached to a collider is still drawn.
         self.graph
             .infer_role(piece.unwrap_or(node), name, piece.is_some());
+        let mut own = Parent {
+            node,
+            inherited,
+            depth: parent.depth + 1,
+        };
         match kind {
-            "PointInstancer" => return self.add_instances(prim, node, &inherited, depth, cx),
+            "PointInstancer" => return self.add_instances(prim, &own, cx),
             "Points" | "BasisCurves" | "NurbsCurves" => cx.has_points = true,
             "NurbsPatch" | "Volume" => {
                 let error = Error::unsupported(format!("USD's {kind}"), "Export it as polygons");
-                self.stage.files.note_gap("a part", error, cx);
+                self.stage.files.skip("a part", error, cx);
             }
             _ => {}
         }
         if let Some(key) = prim.prototype() {
-            let (held, is_new) = self.shared(Shared::Instance(key, inherited.clone()));
+            let (held, is_new) = self.shared(Shared::Instance(key, own.inherited.clone()));
             self.graph.link(node, held, DAffine3::IDENTITY);
             if !is_new {
                 return Ok(());
             }
-            node = held;
+            own.node = held;
         }
-        self.add_children(prim, node, &inherited, depth, cx)
+        self.add_children(prim, &own, cx)
     }
 
     /// The node of something shared, and whether it is yet to be filled.
@@ -116,24 +121,11 @@ impl Builder<'_> {
         (node, self.shared.len() > known)
     }
 
-    fn add_children(
-        &mut self,
-        prim: &Prim,
-        node: usize,
-        inherited: &Inherited,
-        depth: usize,
-        cx: &mut Context,
-    ) -> Result<()> {
+    fn add_children(&mut self, prim: &Prim, own: &Parent, cx: &mut Context) -> Result<()> {
         for name in prim.child_names().into_iter().rev() {
             let child = self.stage.child(prim, name, cx)?;
-            let visit = |prim| Visit {
-                prim,
-                parent: node,
-                inherited: inherited.clone(),
-                depth: depth + 1,
-            };
-            self.waiting
-                .extend(child.filter(|child| child.is_in_scene()).map(visit));
+            let child = child.filter(|child| child.is_in_scene());
+            self.waiting.extend(child.map(|child| (child, own.clone())));
         }
         Ok(())
     }
@@ -163,38 +155,32 @@ impl Builder<'_> {
             }
         }
         let surface = self
-            .meshes
+            .materials
             .surface(self.stage, prim, &faces, inherited, cx)?;
         let piece = self.graph.add_surface(surface);
         self.graph.link(node, piece, prim_from_points);
         Ok(Some(piece))
     }
 
-    fn add_instances(
-        &mut self,
-        instancer: &Prim,
-        node: usize,
-        inherited: &Inherited,
-        depth: usize,
-        cx: &mut Context,
-    ) -> Result<()> {
+    fn add_instances(&mut self, instancer: &Prim, own: &Parent, cx: &mut Context) -> Result<()> {
         let mut prototypes = Vec::new();
         for path in instancer.targets("prototypes", cx)? {
-            let (parent, is_new) = self.shared(Shared::Prototype(path.clone()));
-            let visit = |prim| Visit {
-                prim,
-                parent,
-                inherited: inherited.clone(),
-                depth: depth + 1,
-            };
-            let prim = self.stage.prim(&path, cx)?;
-            self.waiting.extend(prim.filter(|_| is_new).map(visit));
-            prototypes.push(parent);
+            let (node, is_new) = self.shared(Shared::Prototype(path.clone()));
+            if let Some(prim) = self.stage.prim(&path, cx)?.filter(|_| is_new) {
+                self.waiting.push((
+                    prim,
+                    Parent {
+                        node,
+                        ..own.clone()
+                    },
+                ));
+            }
+            prototypes.push(node);
         }
         for (index, node_from_prototype) in instancer::instances(instancer, cx)? {
             let missing = || Error::bad_index("prototype", index, prototypes.len());
             let prototype = prototypes.get(index).ok_or_else(missing)?;
-            self.graph.link(node, *prototype, node_from_prototype);
+            self.graph.link(own.node, *prototype, node_from_prototype);
         }
         Ok(())
     }

@@ -1,16 +1,16 @@
-//! Merges the points that lie closer together than a picture can show.
+//! Voxel downsampling, which merges the points that lie closer together than a picture can show.
 
 use glam::{Mat3, UVec3, Vec3};
 
 use crate::mesh::Mesh;
 
 /// Beyond this, cells are made coarser, so that any cloud costs about the same from here on.
-const MOST_DOTS: usize = 150_000;
+const MOST_POINTS: usize = 150_000;
 /// A fainter splat, of 255, is haze and not surface.
 const LEAST_OPACITY: u8 = 40;
 
 /// The mean of the points in each cell. A list that the cloud lacks is empty.
-pub(super) struct Dots {
+pub(super) struct Downsampled {
     pub points: Vec<Vec3>,
     /// From 0 to 255. Mirror images, which come last, have none.
     pub colors: Vec<Vec3>,
@@ -18,12 +18,12 @@ pub(super) struct Dots {
 }
 
 /// One bit for each cell of a cube around the unit sphere.
-struct Cells {
+struct Occupancy {
     side: u32,
     words: Vec<u64>,
 }
 
-impl Cells {
+impl Occupancy {
     fn holding(points: impl Iterator<Item = Vec3>, cell: f32) -> Self {
         let side = (2.0 / cell) as u32;
         let words = vec![0; (side.pow(3) as usize).div_ceil(64)];
@@ -53,31 +53,26 @@ impl Cells {
     }
 }
 
-impl Dots {
-    pub fn of(cloud: &Mesh, mut cell: f32) -> Self {
-        let (colors, normals) = (cloud.colors(), cloud.normals());
+impl Downsampled {
+    pub fn of(mesh: &Mesh, mut cell: f32) -> Self {
+        let (colors, normals) = (mesh.colors(), mesh.normals());
         let strongest = colors.into_iter().flatten().map(|color| color[3]).max();
         let least = LEAST_OPACITY.min(strongest.unwrap_or(0));
         let solid = || {
-            let all = cloud
-                .positions()
-                .iter()
-                .copied()
-                .map(Vec3::from)
-                .enumerate();
+            let all = mesh.positions().iter().copied().map(Vec3::from).enumerate();
             all.filter(|&(index, _)| colors.is_none_or(|colors| colors[index][3] >= least))
         };
         let (cells, ranks, count) = loop {
-            let cells = Cells::holding(solid().map(|(_, point)| point), cell);
+            let cells = Occupancy::holding(solid().map(|(_, point)| point), cell);
             let ranks = cells.ranks();
             match ranks[ranks.len() - 1] {
-                count @ ..=MOST_DOTS => break (cells, ranks, count),
-                count => cell *= 1.1 * (count as f32 / MOST_DOTS as f32).cbrt(),
+                count @ ..=MOST_POINTS => break (cells, ranks, count),
+                count => cell *= 1.1 * (count as f32 / MOST_POINTS as f32).cbrt(),
             }
         };
 
         let sums = |is_wanted: bool| vec![Vec3::ZERO; if is_wanted { count } else { 0 }];
-        let mut dots = Self {
+        let mut cloud = Self {
             points: sums(true),
             colors: sums(colors.is_some()),
             normals: sums(normals.is_some()),
@@ -85,19 +80,19 @@ impl Dots {
         let mut merged = vec![0_u32; count];
         for (index, point) in solid() {
             let (word, bit) = cells.place(point);
-            let dot = ranks[word] + (cells.words[word] & (bit - 1)).count_ones() as usize;
-            merged[dot] += 1;
+            let at = ranks[word] + (cells.words[word] & (bit - 1)).count_ones() as usize;
+            merged[at] += 1;
             // A running mean, as a sum of millions would lose its last digits.
-            let share = 1.0 / merged[dot] as f32;
-            dots.points[dot] = dots.points[dot].lerp(point, share);
+            let share = 1.0 / merged[at] as f32;
+            cloud.points[at] = cloud.points[at].lerp(point, share);
             if let Some([r, g, b, _]) = colors.map(|colors| colors[index].map(f32::from)) {
-                dots.colors[dot] = dots.colors[dot].lerp(Vec3::new(r, g, b), share);
+                cloud.colors[at] = cloud.colors[at].lerp(Vec3::new(r, g, b), share);
             }
             if let Some(normals) = normals {
-                dots.normals[dot] = normals[index].into();
+                cloud.normals[at] = normals[index].into();
             }
         }
-        dots
+        cloud
     }
 
     pub fn turn(&mut self, turn: Mat3) {
