@@ -99,12 +99,16 @@ fn gltf_nodes_share_their_meshes() {
         "buffers": [{"uri": uri}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-        "meshes": [{"primitives": [primitive]}, {"name": "top", "primitives": [primitive, primitive]}],
+        "meshes": [
+            {"primitives": [primitive]},
+            {"name": "top", "primitives": [primitive, primitive]},
+            {"primitives": [primitive]},
+        ],
         "nodes": [
             {"name": "table", "mesh": 1, "children": [1, 2, 3], "translation": [10, 0, 0]},
             {"name": "left", "mesh": 0},
             {"name": "right", "mesh": 0, "translation": [5, 0, 0]},
-            {"name": "UCX_table", "mesh": 0},
+            {"name": "UCX_table", "mesh": 2},
             {"mesh": 1},
         ],
     });

@@ -1,6 +1,7 @@
 //! The library, with the real renderer and the real model.
 
 mod looks;
+mod step;
 
 use std::{
     collections::HashMap,

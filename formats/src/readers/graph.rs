@@ -21,6 +21,8 @@ pub(super) struct GraphNode {
     /// Without a name, what lies under it belongs to this node of the scene, or else to its parent's.
     pub owner: Option<usize>,
     pub surface: Option<Box<Surface>>,
+    /// An earlier node whose surface has the same geometry, though the file lists the two apart.
+    pub prototype: Option<usize>,
     /// The index of each child, with its `parent_from_child` transform.
     pub children: Vec<(usize, DAffine3)>,
     /// It passes to the surface and to everything under the node.
@@ -140,7 +142,7 @@ impl Graph {
                 surface.append(own, world_from_node, role);
                 scene.instances.push(Instance {
                     node: owner,
-                    prototype: index,
+                    prototype: node.prototype.unwrap_or(index),
                     role,
                     triangles: start..surface.triangles.len(),
                 });

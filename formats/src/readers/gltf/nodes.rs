@@ -70,6 +70,8 @@ struct Builder<'a, 'b> {
     joints_of_skin: HashMap<usize, Vec<DAffine3>>,
     /// The graph node for each mesh, skin, and node with morph weights of its own.
     pieces: HashMap<(usize, Option<usize>, Option<usize>), usize>,
+    /// The first graph node for the accessors of each rigid mesh's positions and indices.
+    prototypes: HashMap<Vec<[Option<usize>; 2]>, usize>,
 }
 
 pub(super) fn graph(buffers: &mut Buffers, cx: &mut Context) -> Result<Graph> {
@@ -87,11 +89,13 @@ pub(super) fn graph(buffers: &mut Buffers, cx: &mut Context) -> Result<Graph> {
         world: world_transforms(nodes, if root.skins.is_empty() { &[] } else { &orphans }),
         joints_of_skin: HashMap::new(),
         pieces: HashMap::new(),
+        prototypes: HashMap::new(),
     };
     for (node, roles) in nodes.iter().zip(&roles) {
-        builder
-            .graph
-            .add(Some(name_of(node, root)), roles.of_branch);
+        // The CAD kernel calls an instance without a name `=>[0:1:1:2]`, and its mesh after the part.
+        let own = Some(name_of(node, root)).filter(|name| !name.starts_with("=>["));
+        let name = own.or_else(|| root.meshes.get(node.mesh?)?.name.as_deref());
+        builder.graph.add(name.or(Some("")), roles.of_branch);
     }
     // A file without nodes is a library of meshes, which are all shown.
     for (index, mesh) in root.meshes.iter().enumerate().filter(|_| nodes.is_empty()) {
@@ -189,6 +193,13 @@ impl Builder<'_, '_> {
         }
         surface.drop_unused_vertices();
         let piece = self.graph.add_surface(surface);
+        // The CAD kernel writes a mesh for each instance of a part, and they share their accessors.
+        if pose.joints.is_empty() && pose.morph_weights.is_empty() {
+            let primitives = json.primitives.iter();
+            let key = primitives.map(|own| [own.attributes.get("POSITION").copied(), own.indices]);
+            let first = self.prototypes.entry(key.collect()).or_insert(piece);
+            self.graph.nodes[piece].prototype = Some(*first);
+        }
         self.pieces.insert((mesh, skin, morphing), piece);
         Ok(piece)
     }
