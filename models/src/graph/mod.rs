@@ -93,8 +93,8 @@ impl Tower {
 }
 
 impl Model {
-    /// The image tower, which is written on first use. Quantisation needs a [`Tuning`], so a model
-    /// without one gets float32, as [`Graph::precision`] then says.
+    /// The image tower, which is written on first use. Quantisation needs a tuned model, so any other
+    /// gets float32, as [`Graph::precision`] then says.
     pub fn image_graph(&self, precision: Precision, progress: &dyn Fn(Progress)) -> Result<Graph> {
         let precision = self
             .tuning()
