@@ -16,7 +16,7 @@ use file_id::{FileId, get_file_id};
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags};
 
-use crate::{Error, source::path_bytes};
+use crate::{Error, source::path_bytes, walk::stamp::Stamp};
 
 /// How long one writer waits for another; a merge of big catalogs holds the lock for minutes.
 pub(super) const LOCK_WAIT: Duration = Duration::from_secs(600);
@@ -104,9 +104,9 @@ impl Catalog {
 
     /// Like [`Self::with_connection`], and it also works on a disk that is read-only or full.
     ///
-    /// A reader of a write-ahead log makes an index file beside the catalog. Where it cannot, or
-    /// could not remove that file again, it reads the catalog as a file that nobody changes. That is
-    /// right as long as no log holds newer pages.
+    /// A reader of a write-ahead log needs an index file beside the catalog. Where it cannot make one,
+    /// or could not remove it again, it reads the catalog as a file that nobody changes. That is right
+    /// as long as no log holds newer pages, and no writer comes meanwhile.
     pub(super) fn with_reader<T>(
         &self,
         work: impl FnOnce(&Connection) -> Result<T, Error>,
@@ -122,19 +122,32 @@ impl Catalog {
                 )
             };
             let is_writable = connection.is_readonly(MAIN_DB) == Ok(false);
-            match (is_writable && can_read()) || self.has_log() {
-                true => work(connection),
-                false => work(&self.connect_as_immutable()?),
+            if ((is_writable || self.log_bytes().is_some()) && can_read())
+                || self.log_bytes() > Some(0)
+            {
+                return work(connection);
+            }
+            let before = self.stamp();
+            let result = work(&self.connect_as_immutable()?);
+            match self.stamp() == before {
+                true => result,
+                false => Err(self.failure("it changed while it was read; try again")),
             }
         })
     }
 
-    fn has_log(&self) -> bool {
-        let real = self.absolute.canonicalize().unwrap_or_default();
-        ["-wal", "-journal"].iter().any(|ending| {
+    /// It changes whenever the file does.
+    pub(super) fn stamp(&self) -> Vec<u8> {
+        Stamp::of_file(&self.absolute).finish(&[])
+    }
+
+    /// The size of the log beside the file, if there is one. Older formats have a rollback journal.
+    fn log_bytes(&self) -> Option<u64> {
+        let real = self.absolute.canonicalize().ok()?;
+        ["-wal", "-journal"].iter().find_map(|ending| {
             let mut name = real.clone().into_os_string();
             name.push(ending);
-            std::fs::metadata(name).is_ok_and(|log| log.len() > 0)
+            Some(std::fs::metadata(name).ok()?.len())
         })
     }
 
@@ -162,6 +175,12 @@ impl Catalog {
             Some(ErrorCode::ReadOnly) => self.failure(
                 "it is read-only, so it can only be searched or merged from; work on a copy",
             ),
+            // SQLite calls it an I/O error when there is no room for the log's index.
+            _ if error.sqlite_extended_error_code()
+                == Some(rusqlite::ffi::SQLITE_IOERR_SHMSIZE) =>
+            {
+                self.failure("the disk is full")
+            }
             _ => self.failure(error),
         })
     }

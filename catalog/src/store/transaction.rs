@@ -13,7 +13,7 @@ use super::{
     connection::{Catalog, LOCK_WAIT},
     migrations::FORMAT_VERSION,
 };
-use crate::{Error, walk::stamp::Stamp};
+use crate::Error;
 
 /// Several view embeddings fit a page of this size.
 const PAGE_BYTES: i32 = 16384;
@@ -109,7 +109,7 @@ impl Catalog {
         original: &Connection,
         work: impl FnOnce(&Connection) -> SqlResult<T>,
     ) -> Result<T, Error> {
-        let stamp = Stamp::of_file(&self.absolute).finish(&[]);
+        let stamp = self.stamp();
         let mut kept = self.copy.lock();
         let current = kept.take().filter(|(made_from, _)| *made_from == stamp);
         let copy = match current {
