@@ -72,11 +72,11 @@ def with_lists(options: Mapping[str, object], labels: Words | None) -> dict[str,
     return listed
 
 
-def settings_from_variables() -> dict[str, object]:
+def settings_from_variables() -> dict[str, Any]:
     """The settings of `Classifier` that the environment gives. The library has the defaults."""
     names = ("model", "preset", "device", "threads", "no_second_look")
     texts = {name: os.environ.get(f"SHAPECLIP_{name.upper()}", "") for name in names}
-    settings: dict[str, object] = {name: text for name, text in texts.items() if text}
+    settings: dict[str, Any] = {name: text for name, text in texts.items() if text}
     if texts["threads"].isdecimal():
         settings["threads"] = int(texts["threads"])
     if text := str(settings.pop("no_second_look", "")).lower():
