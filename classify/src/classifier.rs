@@ -324,9 +324,9 @@ impl Classifier {
         let should_stop = || options.cancel.check().is_err();
         self.with_renderer(|renderer| {
             let explain = |error| options.cancel.explain(error);
-            let scene = renderer.upload(mesh, options.surface(), size_px, &should_stop);
-            let mut scene = scene.map_err(explain)?;
-            let draw = |&camera| Ok(scene.draw(camera, options.rotation, &should_stop)?.image);
+            let upload = renderer.upload(mesh, options.coloring(), size_px, &should_stop);
+            let mut upload = upload.map_err(explain)?;
+            let draw = |&camera| Ok(upload.draw(camera, options.rotation, &should_stop)?.image);
             let images: Result<_, shapeclip_render::Error> = cameras.iter().map(draw).collect();
             images.map_err(explain)
         })

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use shapeclip_render::Surface;
+use shapeclip_render::Coloring;
 
 use crate::{Axis, Cancel, Error, Rotation};
 
@@ -118,11 +118,11 @@ impl Options {
         }
     }
 
-    pub(crate) fn surface(&self) -> Surface {
+    pub(crate) fn coloring(&self) -> Coloring {
         if self.clay {
-            Surface::Clay
+            Coloring::Clay
         } else {
-            Surface::AsInFile
+            Coloring::AsInFile
         }
     }
 }

@@ -78,6 +78,13 @@ pub struct Call {
 }
 
 impl Request {
+    /// The default request, as `fill` changes it.
+    pub fn with(fill: impl FnOnce(&mut Self)) -> Self {
+        let mut request = Self::default();
+        fill(&mut request);
+        request
+    }
+
     /// Checks the options and makes the call. No model is loaded, so a mistake shows at once.
     pub fn call(&self) -> Result<Call, Error> {
         Ok(Call {

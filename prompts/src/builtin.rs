@@ -43,7 +43,7 @@ const THEMES: &[(&str, &str)] = data!(
 );
 
 /// Users' labels are looked up in the names of `general`, and ShapeNet's synset ids.
-pub(crate) const VOCABULARY: Vocabulary = Vocabulary::new(|name| {
+pub(crate) const VOCABULARY: Vocabulary = Vocabulary::new(general, |name| {
     if name.bytes().all(|byte| byte.is_ascii_digit()) {
         find_in(listed("shapenet55"), name)
     } else {
@@ -51,17 +51,50 @@ pub(crate) const VOCABULARY: Vocabulary = Vocabulary::new(|name| {
     }
 });
 
-pub(crate) fn names() -> &'static [&'static str] {
+impl LabelSet {
+    /// One of the sets in [`Self::builtin_names`].
+    pub fn builtin(name: &str) -> Result<Self, Error> {
+        named(name).cloned()
+    }
+
+    /// The names of the built-in sets, the default one first.
+    pub fn builtin_names() -> &'static [&'static str] {
+        names()
+    }
+
+    /// Whether every label of `general` is among these, so that any everyday object has a label.
+    pub fn includes_general(&self) -> bool {
+        let mut general = general().labels.iter();
+        general.all(|entry| self.with_key(entry.key()).is_some())
+    }
+
+    /// Whether a label has a description that the user wrote, meaning one that is in no built-in
+    /// set. Panics if `index` is out of range.
+    pub fn has_own_descriptions(&self, index: usize) -> bool {
+        let mut descriptions = self.labels[index].descriptions.iter();
+        descriptions.any(|text| !has_description(text))
+    }
+
+    /// The category of the label that [`Self::position`] finds for a name. If this set gives none,
+    /// the name is looked up in `general`.
+    pub fn category_of(&self, name: &str) -> Option<String> {
+        let category = |set: &Self| set.labels[set.position(name)?].category.clone();
+        category(self).or_else(|| category(general()))
+    }
+}
+
+fn names() -> &'static [&'static str] {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| SETS.iter().map(|row| row.0).collect());
     &NAMES
 }
 
 /// The set with this name, ignoring case and separators.
-pub(crate) fn named(name: &str) -> Result<&'static LabelSet, Error> {
+fn named(name: &str) -> Result<&'static LabelSet, Error> {
     let key = words::key(name);
     let row = SETS.iter().position(|row| words::key(row.0) == key);
     row.map(load_once).ok_or_else(|| Error::UnknownSet {
         name: name.to_owned(),
+        known: names(),
     })
 }
 
@@ -69,21 +102,13 @@ pub(crate) fn general() -> &'static LabelSet {
     listed("general")
 }
 
-pub(crate) fn has_description(text: &str) -> bool {
+fn has_description(text: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let labels = (0..SETS.len()).flat_map(|row| load_once(row).labels());
         let texts = labels.flat_map(|label| &label.descriptions);
         texts.map(String::as_str).collect()
     });
     ALL.contains(text)
-}
-
-pub(crate) fn templates() -> Vec<String> {
-    let lines = include_str!("../data/templates.txt").lines();
-    lines
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .map(String::from)
-        .collect()
 }
 
 fn listed(name: &str) -> &'static LabelSet {
@@ -117,14 +142,14 @@ fn load(files: &[(&str, &str)], find: fn(&str) -> Option<Match>) -> LabelSet {
         .map(|(name, text)| toml_file::parse(text).map_err(|error| error.in_file(name)));
     parts
         .collect::<Result<toml_file::ParsedFile, Error>>()
-        .and_then(|contents| contents.into_set(Vocabulary::new(find)))
+        .and_then(|contents| contents.into_set(Vocabulary::new(general, find)))
         .unwrap_or_else(|error| panic!("built-in labels are broken: {error}"))
 }
 
 /// Ten names of ModelNet40, with its texts and templates.
 fn load_modelnet10() -> LabelSet {
     plain_list::read(include_str!("../data/modelnet10.txt"))
-        .and_then(|specs| LabelSet::from_specs(specs, Vocabulary::new(in_modelnet40)))
+        .and_then(|specs| LabelSet::from_specs(specs, Vocabulary::new(general, in_modelnet40)))
         .and_then(|set| set.with_templates(listed("modelnet40").templates()))
         .unwrap_or_else(|error| panic!("data/modelnet10.txt: {error}"))
 }

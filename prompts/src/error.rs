@@ -36,8 +36,11 @@ pub enum Error {
     #[error("{code:?} is no language code; use one such as de, ja or zh")]
     BadLanguage { code: String },
     /// No built-in set has this name.
-    #[error("there is no built-in label set {name:?}; choose from {}", crate::builtin::names().join(", "))]
-    UnknownSet { name: String },
+    #[error("there is no built-in label set {name:?}; choose from {}", known.join(", "))]
+    UnknownSet {
+        name: String,
+        known: &'static [&'static str],
+    },
     /// A label file is of a version that this one cannot read.
     #[error(
         "this label file is version {found}, and this shapeclip reads version {supported}; upgrade shapeclip"

@@ -2,6 +2,9 @@
 
 use crate::{Error, words};
 
+/// The tier of the rarest things.
+pub(crate) const MAX_RARITY: u8 = 4;
+
 /// One class that a shape can be given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -26,6 +26,7 @@ mod plain_list;
 mod rarity;
 mod separators;
 mod set;
+mod sources;
 mod template;
 mod toml_file;
 mod totals;

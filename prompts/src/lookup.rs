@@ -3,7 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Error, Label, LabelSet, builtin, words};
+use crate::set::distinct;
+use crate::{Error, Label, LabelSet, template, words};
 
 /// The fewest labels of one category that can settle the meaning of an ambiguous word.
 const MIN_LABELS_IN_CATEGORY: usize = 3;
@@ -51,14 +52,17 @@ pub(crate) type Match = (&'static Label, &'static str);
 #[derive(Clone, Copy)]
 pub(crate) struct Vocabulary {
     pub find: fn(&str) -> Option<Match>,
+    /// The set in which an ambiguous word's meanings are looked up.
+    general: fn() -> &'static LabelSet,
     /// Whether a label without a `like` key is looked up by its own name.
     pub by_name: bool,
 }
 
 impl Vocabulary {
-    pub const fn new(find: fn(&str) -> Option<Match>) -> Self {
+    pub const fn new(general: fn() -> &'static LabelSet, find: fn(&str) -> Option<Match>) -> Self {
         Self {
             find,
+            general,
             by_name: true,
         }
     }
@@ -76,7 +80,53 @@ pub(crate) fn find_in(set: &'static LabelSet, name: &str) -> Option<Match> {
         .map(|(position, key)| (&set.labels()[position], key))
 }
 
-pub(crate) fn complete(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<Vec<Label>, Error> {
+impl LabelSet {
+    /// The only constructor. It checks that the labels are distinct, and looks them up.
+    pub(crate) fn from_specs(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<Self, Error> {
+        if specs.is_empty() {
+            return Err(Error::NoLabels);
+        }
+        let mut owners = HashMap::new();
+        for (position, LabelSpec { label, line, .. }) in specs.iter().enumerate() {
+            for name in label.name_and_id() {
+                let (owner, first) = *owners.entry(words::key(name)).or_insert((position, name));
+                if owner != position {
+                    let (first, second) = (first.clone(), name.clone());
+                    return Err(Error::DuplicateLabel { first, second }.at(*line));
+                }
+            }
+        }
+        let mut positions: HashMap<_, _> = owners
+            .into_iter()
+            .map(|(key, (owner, _))| (key, vec![owner]))
+            .collect();
+
+        let labels = complete(specs, vocabulary)?;
+        let mut by_other_name: HashMap<String, Vec<usize>> = HashMap::new();
+        for (position, label) in labels.iter().enumerate() {
+            for key in distinct(
+                label
+                    .other_names()
+                    .chain(&label.id)
+                    .map(|name| words::key(name)),
+            ) {
+                by_other_name.entry(key).or_default().push(position);
+            }
+        }
+        for (key, matches) in by_other_name {
+            positions.entry(key).or_insert(matches);
+        }
+        Ok(Self {
+            labels,
+            templates: template::defaults(),
+            language: None,
+            is_from_windows_1252: false,
+            positions,
+        })
+    }
+}
+
+fn complete(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<Vec<Label>, Error> {
     let parents = specs.iter().map(|spec| parent(spec, vocabulary));
     let mut parents = parents.collect::<Result<Vec<_>, _>>()?;
     let found = specs.iter().zip(&parents);
@@ -87,7 +137,7 @@ pub(crate) fn complete(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<
     }));
     for (spec, parent) in specs.iter().zip(&mut parents) {
         if parent.is_none() && vocabulary.by_name && matches!(spec.inherit, Inherit::ByName) {
-            *parent = disambiguate(&spec.label.name, &categories);
+            *parent = disambiguate(&spec.label.name, &categories, (vocabulary.general)());
         }
     }
     let keys: HashSet<String> = specs
@@ -130,8 +180,7 @@ pub(crate) fn complete(specs: Vec<LabelSpec>, vocabulary: Vocabulary) -> Result<
 
 /// Picks the meaning of an ambiguous word by the categories of the other labels: a "washer" among
 /// gears and bolts is a flat washer.
-fn disambiguate(name: &str, categories: &[&str]) -> Option<Match> {
-    let general = builtin::general();
+fn disambiguate(name: &str, categories: &[&str], general: &'static LabelSet) -> Option<Match> {
     let (key, matches) = general.matches(name)?;
     let mut meanings = Vec::from_iter(matches.iter().map(|&position| {
         let entry = &general.labels()[position];

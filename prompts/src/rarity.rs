@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use crate::label::MAX_RARITY;
 use crate::{Label, builtin, words};
 
-pub(crate) const MAX_RARITY: u8 = 4;
 /// A user who adds a label expects to meet it, so it counts as fairly common.
 const ADDED_LABEL_RARITY: u8 = 1;
 

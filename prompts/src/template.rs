@@ -39,3 +39,12 @@ pub(crate) fn fill(template: &str, wording: &str) -> String {
     }
     sentence
 }
+
+/// The templates that every set starts with.
+pub(crate) fn defaults() -> Vec<String> {
+    let lines = include_str!("../data/templates.txt").lines();
+    lines
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(String::from)
+        .collect()
+}

@@ -19,10 +19,10 @@ use crate::{
 const MIN_SIZE_PX: u32 = 16;
 const MAX_SIZE_PX: u32 = 2048;
 
-/// How a mesh's surface is drawn.
+/// How a mesh is coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Surface {
+pub enum Coloring {
     /// With the file's colours and textures, where it has any.
     #[default]
     AsInFile,
@@ -31,7 +31,7 @@ pub enum Surface {
 }
 
 /// A mesh that has been uploaded, ready to be drawn from any camera.
-pub struct Scene<'mesh> {
+pub struct GpuMesh<'mesh> {
     mesh: &'mesh Mesh,
     renderer: Arc<Renderer>,
     /// If there are any, there are no chunks.
@@ -51,10 +51,10 @@ impl Renderer {
     pub fn upload<'mesh>(
         self: &Arc<Self>,
         mesh: &'mesh Mesh,
-        surface: Surface,
+        coloring: Coloring,
         size_px: u32,
         should_stop: &dyn Fn() -> bool,
-    ) -> Result<Scene<'mesh>, Error> {
+    ) -> Result<GpuMesh<'mesh>, Error> {
         let max_px = MAX_SIZE_PX.min(self.device.limits().max_texture_dimension_2d / SUPERSAMPLING);
         if !(MIN_SIZE_PX..=max_px).contains(&size_px) {
             return Err(Error::BadSize {
@@ -63,18 +63,19 @@ impl Renderer {
                 max_px,
             });
         }
-        let splats = (surface == Surface::AsInFile)
+        let splats = (coloring == Coloring::AsInFile)
             .then(|| SplatList::of(mesh))
             .flatten();
         let mesh = match splats {
             Some(_) => mesh,
             None => mesh.try_solid(should_stop)?,
         };
-        let painted = surface == Surface::AsInFile && splats.is_none() && chunks::has_colors(mesh);
+        let painted =
+            coloring == Coloring::AsInFile && splats.is_none() && chunks::has_colors(mesh);
         self.checked(|| {
             let frame = self.buffer(wgpu::BufferUsages::UNIFORM, &[0; 2 * size_of::<Mat4>()]);
             let layout = &self.pipelines.frame_layout;
-            Ok(Scene {
+            Ok(GpuMesh {
                 mesh,
                 renderer: Arc::clone(self),
                 splats,
@@ -88,7 +89,7 @@ impl Renderer {
     }
 }
 
-impl Scene<'_> {
+impl GpuMesh<'_> {
     /// Draws the mesh, turned by `rotation`, so that it fills the picture. `should_stop` is asked
     /// between chunks. A picture that shows nothing is [`Error::Blank`].
     pub fn draw(
@@ -105,7 +106,7 @@ impl Scene<'_> {
         finish::finish(&samples, frame_side)
     }
 
-    /// The [`Picture::detail`] that [`Scene::draw`] would give. In clay it takes far less work.
+    /// The [`Picture::detail`] that [`GpuMesh::draw`] would give. In clay it takes far less work.
     pub fn detail(
         &mut self,
         camera: Camera,

@@ -1,15 +1,15 @@
 //! Draws views of a mesh with wgpu, without a window.
 //!
 //! A [`Renderer`] owns the graphics device. [`Renderer::upload`] puts a mesh on it once, and the
-//! resulting [`Scene`] draws it from any [`Camera`].
+//! resulting [`GpuMesh`] draws it from any [`Camera`].
 
 mod camera;
 mod chunks;
 mod device;
 mod error;
 mod finish;
+mod gpu_mesh;
 mod pipelines;
-mod scene;
 mod sheet;
 mod splats;
 mod targets;
@@ -19,7 +19,7 @@ pub use camera::{Axis, Camera, Rotation, Tilt, UnknownAxis};
 pub use device::{AdapterInfo, Renderer};
 pub use error::Error;
 pub use finish::Picture;
-pub use scene::{Scene, Surface};
+pub use gpu_mesh::{Coloring, GpuMesh};
 pub use sheet::{Tile, ring_sheet, sheet};
 
 /// Changes whenever the same mesh and camera would give another picture, so that stored

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, fmt::Display, str::FromStr};
 
 use actix_web::{HttpRequest, web};
 
-use crate::{error::ApiError, upload::OPTION_BYTES};
+use crate::error::ApiError;
+
+/// What a body may hold beside its file: options, labels and multipart's own lines.
+pub(crate) const OPTION_BYTES: usize = 1 << 20;
 
 /// Each option is taken out once, and whatever is left is refused.
 #[derive(Default)]

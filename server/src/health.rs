@@ -1,22 +1,19 @@
 //! Knows whether the server can classify, without making `/health` wait for it.
 //!
 //! Every classified shape is proof. Where there has been none for a while, or a request has failed
-//! through our fault, a thread classifies a known shape.
+//! through our fault, the watchdog classifies a known shape.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    thread,
     time::{Duration, Instant},
 };
 
-use actix_web::web;
 use parking_lot::{Condvar, Mutex};
-use shapeclip::{Axis, LabelSet, Mesh, Options, Up};
 
-use crate::{error::ApiError, page::CHAIR, service::Service};
+use crate::error::ApiError;
 
 const CHECK_EVERY: Duration = Duration::from_secs(30);
-const RECHECK_EVERY: Duration = Duration::from_secs(2);
+pub(crate) const RECHECK_EVERY: Duration = Duration::from_secs(2);
 /// With no shape classified for this long, even the check must hang.
 const STUCK_AFTER: Duration = Duration::from_secs(180);
 
@@ -66,14 +63,17 @@ impl Health {
         self.wake.notify_all();
     }
 
-    fn wait_until_due(&self) {
+    pub fn wait_until_due(&self) {
         let mut state = self.state.lock();
         while !std::mem::take(&mut state.in_doubt) && state.last_success.elapsed() < CHECK_EVERY {
             self.wake.wait_for(&mut state, RECHECK_EVERY);
         }
     }
 
-    fn check(&self, probe: impl FnOnce() -> Result<(), shapeclip::Error>) -> Result<(), String> {
+    pub fn check(
+        &self,
+        probe: impl FnOnce() -> Result<(), shapeclip::Error>,
+    ) -> Result<(), String> {
         let result = match catch_unwind(AssertUnwindSafe(probe)) {
             Ok(result) => result.map_err(|error| error.to_string()),
             Err(_) => Err("classifying a known shape crashed".to_owned()),
@@ -87,34 +87,6 @@ impl Health {
         }
         result
     }
-}
-
-/// Checks once, which also warms the model, and then goes on checking in the background.
-pub(crate) fn watch(service: &web::Data<Service>) -> Result<(), String> {
-    service.health.check(|| probe(service))?;
-    let service = service.clone();
-    thread::spawn(move || {
-        loop {
-            service.health.wait_until_due();
-            if let Err(cause) = service.health.check(|| probe(&service)) {
-                tracing::error!(cause, "unhealthy");
-                thread::sleep(RECHECK_EVERY);
-            }
-        }
-    });
-    Ok(())
-}
-
-fn probe(service: &Service) -> Result<(), shapeclip::Error> {
-    let mut options = Options::default();
-    (options.up, options.views) = (Up::Fixed(Axis::Y), Some(1));
-    options.second_look = false;
-    let classifier = &service.classifier;
-    let labels =
-        classifier.prepare_in_memory(&LabelSet::from_names(["chair"])?, &options.cancel)?;
-    classifier
-        .classify_with(&Mesh::from_bytes(CHAIR)?, &labels, &options)
-        .map(drop)
 }
 
 #[cfg(test)]

@@ -26,6 +26,7 @@ mod service;
 mod sites;
 mod unread;
 mod upload;
+mod watchdog;
 mod work;
 
 use std::{thread, time::Duration};
@@ -46,7 +47,7 @@ pub fn serve(classifier: Classifier, config: Config) -> Result<(), StartError> {
     let service = web::Data::new(Service::new(classifier, config.clone()));
     service.prepare_own_sets()?;
     service.library.iter().for_each(library::Library::warm_up);
-    health::watch(&service).map_err(StartError::CannotClassify)?;
+    watchdog::watch(&service).map_err(StartError::CannotClassify)?;
     load_second_models_in_time(service.clone());
     let app = move || {
         App::new()

@@ -7,14 +7,11 @@ use futures_util::{Stream, StreamExt};
 use crate::{
     bundle::{self, Input, Part},
     error::ApiError,
-    fields::Fields,
+    fields::{Fields, OPTION_BYTES},
     pace::Pace,
     queue::Ticket,
     service::Service,
 };
-
-/// What a body may hold beside its file: options, labels and multipart's own lines.
-pub(crate) const OPTION_BYTES: usize = 1 << 20;
 
 /// The files of one form, and the rows of one batch.
 pub(crate) const MOST_FILES: usize = 1000;

@@ -4,7 +4,7 @@
 use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use image::RgbImage;
-use shapeclip_render::{Error as RenderError, Renderer, Scene, Surface};
+use shapeclip_render::{Coloring, Error as RenderError, GpuMesh, Renderer};
 
 use super::{
     model::LoadedModel,
@@ -26,8 +26,8 @@ pub(crate) struct ViewCache<'a> {
     store: Option<(&'a dyn ViewStore, [u8; 32])>,
     /// Previews belong to no model, and are stored with the views of this one.
     first_model: &'a LoadedModel,
-    /// The mesh is uploaded once for each surface and picture size, when it is first rendered.
-    scenes: Vec<((Surface, u32), Scene<'a>)>,
+    /// The mesh is uploaded once for each coloring and picture size, when it is first rendered.
+    uploads: Vec<((Coloring, u32), GpuMesh<'a>)>,
     pictures: Vec<(Camera, RgbImage)>,
     /// The results of `edge_shares`, by their name in the store.
     previews: HashMap<String, Vec<f32>>,
@@ -50,7 +50,7 @@ impl<'a> ViewCache<'a> {
             pool,
             store: store.map(|store| (store, mesh.fingerprint())),
             first_model,
-            scenes: Vec::new(),
+            uploads: Vec::new(),
             pictures: Vec::new(),
             previews: HashMap::new(),
         }
@@ -97,8 +97,8 @@ impl<'a> ViewCache<'a> {
         let mut shares = self.load(self.first_model, &name)?.unwrap_or_default();
         if shares.is_empty() {
             for &camera in ring {
-                let share = self.in_scene(Surface::Clay, size_px, |scene, should_stop| {
-                    scene.detail(camera, rotation, should_stop)
+                let share = self.with_upload(Coloring::Clay, size_px, |upload, should_stop| {
+                    upload.detail(camera, rotation, should_stop)
                 });
                 shares.push(share?.unwrap_or(0.0));
             }
@@ -114,8 +114,8 @@ impl<'a> ViewCache<'a> {
             return Ok(Some(image.clone()));
         }
         let rotation = self.options.rotation;
-        let image = self.in_scene(self.options.surface(), size_px, |scene, should_stop| {
-            Ok(scene.draw(camera, rotation, should_stop)?.image)
+        let image = self.with_upload(self.options.coloring(), size_px, |upload, should_stop| {
+            Ok(upload.draw(camera, rotation, should_stop)?.image)
         })?;
         if let Some(image) = image
             .as_ref()
@@ -127,24 +127,24 @@ impl<'a> ViewCache<'a> {
     }
 
     /// Runs `draw` on the uploaded mesh. The result is `None` if the picture is blank.
-    fn in_scene<T>(
+    fn with_upload<T>(
         &mut self,
-        surface: Surface,
+        coloring: Coloring,
         size_px: u32,
-        draw: impl FnOnce(&mut Scene<'_>, &dyn Fn() -> bool) -> Result<T, RenderError>,
+        draw: impl FnOnce(&mut GpuMesh<'_>, &dyn Fn() -> bool) -> Result<T, RenderError>,
     ) -> Result<Option<T>, Error> {
         let (start, cancel) = (Instant::now(), &self.options.cancel);
         let should_stop = || cancel.check().is_err();
-        let style = (surface, size_px);
-        let scene = match self.scenes.iter().position(|(known, _)| *known == style) {
-            Some(index) => Ok(self.scenes.swap_remove(index).1),
+        let style = (coloring, size_px);
+        let upload = match self.uploads.iter().position(|(known, _)| *known == style) {
+            Some(index) => Ok(self.uploads.swap_remove(index).1),
             None => self
                 .renderer
-                .upload(self.mesh, surface, size_px, &should_stop),
+                .upload(self.mesh, coloring, size_px, &should_stop),
         };
-        let drawn = scene.and_then(|mut scene| {
-            let drawn = draw(&mut scene, &should_stop);
-            self.scenes.push((style, scene));
+        let drawn = upload.and_then(|mut upload| {
+            let drawn = draw(&mut upload, &should_stop);
+            self.uploads.push((style, upload));
             drawn
         });
         self.timings.render_secs += start.elapsed().as_secs_f64();

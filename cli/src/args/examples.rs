@@ -6,7 +6,7 @@ use anyhow::Result;
 use shapeclip::{Classifier, Example, Options, PreparedLabels, ReadOptions};
 use shapeclip_catalog::{ExampleFiles, OutputGuard};
 
-use super::usage;
+use super::usage::usage;
 use crate::console;
 
 #[derive(clap::Args)]

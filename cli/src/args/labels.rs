@@ -6,7 +6,7 @@ use anyhow::Result;
 use shapeclip::{Classifier, LabelSet, LabelSource, PreparedLabels, Request};
 use shapeclip_catalog::OutputGuard;
 
-use super::{request, usage};
+use super::usage::usage;
 
 pub fn prepare(classifier: &Classifier, labels: &LabelSet) -> Result<PreparedLabels> {
     classifier.prepare(labels).map_err(|error| match error {
@@ -50,7 +50,7 @@ impl LabelArgs {
 
     /// The labels that were asked for, if any were.
     pub fn given(&self) -> Result<Option<LabelSet>> {
-        let request = request(|request| self.fill(request));
+        let request = Request::with(|request| self.fill(request));
         let is_given = request.labels.is_some() || request.label_set.is_some();
         let labels = is_given.then(|| request.labels());
         labels.transpose().map_err(usage)
@@ -58,7 +58,7 @@ impl LabelArgs {
 
     /// These words, where no labels were given.
     pub fn named(&self, names: &[String]) -> Result<LabelSet> {
-        let mut request = request(|request| self.fill(request));
+        let mut request = Request::with(|request| self.fill(request));
         request.labels = Some(names.to_vec());
         request.labels().map_err(usage)
     }
@@ -75,6 +75,6 @@ fn split(lists: &[String]) -> Vec<String> {
 
 pub fn open_label_set(name: &Path) -> Result<LabelSet> {
     let source = LabelSource::NameOrFile(name.to_owned());
-    let request = request(|request| request.label_set = Some(source));
+    let request = Request::with(|request| request.label_set = Some(source));
     request.labels().map_err(usage)
 }

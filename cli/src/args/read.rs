@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use shapeclip::{Limits, ReadOptions, Request};
 
-use super::request;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArgs {
@@ -31,7 +29,7 @@ impl ReadArgs {
     }
 
     pub fn options(&self) -> ReadOptions {
-        request(|request| self.fill(request)).read_options()
+        Request::with(|request| self.fill(request)).read_options()
     }
 
     pub fn open(&self, path: &std::path::Path) -> Result<shapeclip::Mesh, shapeclip::MeshError> {

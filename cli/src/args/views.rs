@@ -3,7 +3,7 @@
 use anyhow::Result;
 use shapeclip::{Options, Request, Up};
 
-use super::{request, usage};
+use super::usage::usage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Views")]
@@ -31,7 +31,7 @@ impl LookArgs {
     }
 
     pub fn options(&self) -> Result<Options> {
-        request(|request| self.fill(request))
+        Request::with(|request| self.fill(request))
             .options()
             .map_err(usage)
     }
@@ -56,7 +56,7 @@ impl MethodArgs {
     }
 
     pub fn options(&self) -> Result<Options> {
-        request(|request| self.fill(request))
+        Request::with(|request| self.fill(request))
             .options()
             .map_err(usage)
     }

@@ -73,7 +73,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Done> {
-    let request = args::request(|request| {
+    let request = shapeclip::Request::with(|request| {
         args.labels.fill(request);
         args.method.fill(request);
         args.read.fill(request);

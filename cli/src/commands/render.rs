@@ -3,7 +3,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use shapeclip::{Camera, Shot, Up, UpHints};
 use shapeclip_catalog::OutputGuard;
-use shapeclip_render::{Error, Renderer, Surface, ring_sheet};
+use shapeclip_render::{Coloring, Error, Renderer, ring_sheet};
 
 use super::Done;
 use crate::{
@@ -57,13 +57,13 @@ pub fn run(args: &Args) -> Result<Done> {
     });
     let mut shot = Shot::default();
     (shot.azimuth, shot.elevation) = (args.azimuth, args.elevation);
-    let surface = if options.clay {
-        Surface::Clay
+    let coloring = if options.clay {
+        Coloring::Clay
     } else {
-        Surface::AsInFile
+        Coloring::AsInFile
     };
-    let mut scene = Arc::new(Renderer::new()?)
-        .upload(&mesh, surface, args.size, &|| false)
+    let mut upload = Arc::new(Renderer::new()?)
+        .upload(&mesh, coloring, args.size, &|| false)
         .map_err(|error| {
             if matches!(error, Error::BadSize { .. }) {
                 usage(error)
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Done> {
     let cameras = shot.cameras(usual, options.views);
     let images = cameras
         .iter()
-        .map(|&camera| Ok(scene.draw(camera, options.rotation, &|| false)?.image))
+        .map(|&camera| Ok(upload.draw(camera, options.rotation, &|| false)?.image))
         .collect::<Result<_, Error>>()
         .map_err(|error| anyhow::anyhow!("{}: {error}", args.file.display()))?;
     picture.save(&ring_sheet(&cameras, images))?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::{Uri, uri::Authority};
 
-use super::Progress;
+use super::progress::Progress;
 use crate::Error;
 
 const MAX_RETRIES: u32 = 4;

@@ -6,13 +6,13 @@ use std::collections::hash_map::Entry;
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
-use super::VERSION;
-use crate::label::Distinction;
+use crate::label::{Distinction, MAX_RARITY};
 use crate::line_index::LineIndex;
 use crate::lookup::{Inherit, LabelSpec, Vocabulary};
-use crate::rarity::MAX_RARITY;
 use crate::words::{self, MAX_NAME_CHARS, MAX_SENTENCE_CHARS};
 use crate::{Error, LabelSet, language, template};
+
+pub(super) const VERSION: u64 = 1;
 
 type Text = Spanned<String>;
 

@@ -2,7 +2,7 @@
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
 
-use super::VERSION;
+use super::read::VERSION;
 use crate::{Label, LabelSet};
 
 pub(crate) fn write(set: &LabelSet) -> DocumentMut {

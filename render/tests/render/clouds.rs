@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 use shapeclip_mesh::Mesh;
-use shapeclip_render::{Axis, Camera, Error, Rotation, Surface};
+use shapeclip_render::{Axis, Camera, Coloring, Error, Rotation};
 
 use crate::{RENDERER, SIZE_PX, WHITE, draw, example, strongest_channel, try_draw, usual};
 
@@ -74,13 +74,13 @@ fn splats_can_be_drawn_in_clay_and_be_stopped() {
     let cloud = example("chair").sample_points(3000, 0).unwrap();
     let red = |&position| (position, [0.02; 3], [255, 0, 0, 255], UNTURNED);
     let chair = splats(&Vec::from_iter(cloud.positions().iter().map(red)));
-    let reds = [Surface::AsInFile, Surface::Clay].map(|surface| {
+    let reds = [Coloring::AsInFile, Coloring::Clay].map(|surface| {
         let picture = try_draw(&chair, surface, usual(), Rotation::default()).unwrap();
         let pixels = picture.image.pixels();
         pixels.filter(|p| strongest_channel(**p).is_some()).count()
     });
     assert!(reds[0] > 3000 && reds[1] == 0, "{reds:?}");
-    let scene = RENDERER.upload(&chair, Surface::AsInFile, SIZE_PX, &|| false);
+    let scene = RENDERER.upload(&chair, Coloring::AsInFile, SIZE_PX, &|| false);
     let stopped = scene.unwrap().draw(usual(), Rotation::default(), &|| true);
     assert!(matches!(stopped, Err(Error::Stopped)));
 }
@@ -89,7 +89,7 @@ fn splats_can_be_drawn_in_clay_and_be_stopped() {
 fn surfacing_a_cloud_is_guarded_and_can_be_stopped() {
     let cloud = example("chair").sample_points(3000, 0).unwrap();
     let upload = |should_stop: &dyn Fn() -> bool| {
-        let scene = RENDERER.upload(&cloud, Surface::Clay, SIZE_PX, should_stop);
+        let scene = RENDERER.upload(&cloud, Coloring::Clay, SIZE_PX, should_stop);
         scene.map(drop).map_err(|error| error.code())
     };
     assert_eq!(upload(&|| panic!("a bug in surfacing")), Err("malformed"));

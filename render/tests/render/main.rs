@@ -11,7 +11,7 @@ use std::{
 
 use image::{Rgb, RgbImage};
 use shapeclip_mesh::Mesh;
-use shapeclip_render::{Axis, Camera, Error, Picture, Renderer, Rotation, Surface, Tile, sheet};
+use shapeclip_render::{Axis, Camera, Coloring, Error, Picture, Renderer, Rotation, Tile, sheet};
 
 const SIZE_PX: u32 = 224;
 const WHITE: Rgb<u8> = Rgb([255; 3]);
@@ -27,7 +27,7 @@ fn example(name: &str) -> Mesh {
 
 fn try_draw(
     mesh: &Mesh,
-    surface: Surface,
+    surface: Coloring,
     camera: Camera,
     rotation: Rotation,
 ) -> Result<Picture, Error> {
@@ -37,7 +37,7 @@ fn try_draw(
 }
 
 fn draw(mesh: &Mesh, camera: Camera) -> RgbImage {
-    try_draw(mesh, Surface::AsInFile, camera, Rotation::default())
+    try_draw(mesh, Coloring::AsInFile, camera, Rotation::default())
         .unwrap()
         .image
 }
@@ -191,7 +191,7 @@ fn views_with_one_name_are_one_picture() {
         assert_eq!(same.len(), 1, "{rotation:?}");
         assert!(is_alike(
             &upright,
-            &try_draw(&chair, Surface::Clay, same[0], rotation)
+            &try_draw(&chair, Coloring::Clay, same[0], rotation)
                 .unwrap()
                 .image
         ));
@@ -208,7 +208,7 @@ fn a_picture_of_nothing_is_an_error() {
         Mesh::from_triangles(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], &[[0, 1, 2]]).unwrap();
     let edge_on = try_draw(
         &flat,
-        Surface::Clay,
+        Coloring::Clay,
         Camera::new(Axis::Y, 90.0, 0.0),
         Rotation::default(),
     );
@@ -252,7 +252,7 @@ fn a_texture_is_drawn_the_right_way_up_unless_clay_is_asked_for() {
     assert_eq!(seen(draw(&mesh, front)), [Some(0), Some(1), Some(2)]);
     assert_eq!(
         seen(
-            try_draw(&mesh, Surface::Clay, front, Rotation::default())
+            try_draw(&mesh, Coloring::Clay, front, Rotation::default())
                 .unwrap()
                 .image
         ),
@@ -342,7 +342,7 @@ fn a_mesh_of_several_chunks_draws_whole_and_can_be_stopped() {
     ));
 
     let mut scene = RENDERER
-        .upload(&fine, Surface::Clay, SIZE_PX, &|| false)
+        .upload(&fine, Coloring::Clay, SIZE_PX, &|| false)
         .unwrap();
     let asked = Cell::new(0);
     let stopped = scene.draw(usual(), Rotation::default(), &|| {
@@ -364,7 +364,7 @@ fn sizes_out_of_range_are_refused() {
     for size_px in [0, 15, 2049, u32::MAX] {
         assert_eq!(
             RENDERER
-                .upload(&chair, Surface::Clay, size_px, &|| false)
+                .upload(&chair, Coloring::Clay, size_px, &|| false)
                 .err()
                 .unwrap()
                 .code(),
@@ -422,7 +422,7 @@ fn a_glance_finds_the_detail_of_the_whole_picture() {
     for name in ["chair", "mug"] {
         let mesh = example(name);
         let mut scene = RENDERER
-            .upload(&mesh, Surface::Clay, 80, &|| false)
+            .upload(&mesh, Coloring::Clay, 80, &|| false)
             .unwrap();
         for camera in usual().ring(4) {
             let glance = scene

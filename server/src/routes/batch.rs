@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::{
     classify::{Classified, ClassifyOptions, ClassifyParams},
-    openapi::{File, WorkRefusals},
+    schemas::{File, WorkRefusals},
 };
 use crate::{
     bundle::Input,

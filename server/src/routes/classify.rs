@@ -7,8 +7,8 @@ use shapeclip::{Options, Prediction, PreparedLabels};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    openapi::{File, Form, WorkRefusals},
     png,
+    schemas::{File, Form, WorkRefusals},
 };
 use crate::{
     bundle::Input,

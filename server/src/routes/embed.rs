@@ -2,7 +2,7 @@ use actix_web::{HttpMessage, HttpRequest, web};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::openapi::{File, Form, WorkRefusals};
+use super::schemas::{File, Form, WorkRefusals};
 use crate::{
     bundle::Input, error::ApiError, fields::Fields, params::ShapeParams, service::Service, upload,
     work::Job,

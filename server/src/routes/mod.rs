@@ -6,6 +6,7 @@ mod embed;
 mod library;
 mod openapi;
 mod render;
+mod schemas;
 mod status;
 mod zero_shot;
 

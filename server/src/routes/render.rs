@@ -3,8 +3,8 @@ use shapeclip::Shot;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    openapi::{File, Form, WorkRefusals},
     png,
+    schemas::{File, Form, WorkRefusals},
 };
 use crate::{
     error::ApiError, fields::Fields, params::ShapeParams, service::Service, upload, work::Job,

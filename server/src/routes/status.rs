@@ -7,7 +7,7 @@ use serde::Serialize;
 use shapeclip::{Info, LabelSet};
 use utoipa::ToSchema;
 
-use super::openapi::KeyRefusal;
+use super::schemas::KeyRefusal;
 use crate::{
     error::{ApiError, Refusal},
     service::Service,

@@ -4,13 +4,14 @@ use serde::Deserialize;
 use shapeclip::Score;
 use utoipa::ToSchema;
 
-use super::openapi::WorkRefusals;
+use super::schemas::WorkRefusals;
 use crate::{
     error::ApiError,
     fields::Fields,
+    fields::OPTION_BYTES,
     params::{LabelParams, ShapeParams},
     service::Service,
-    upload::{self, OPTION_BYTES},
+    upload,
     work::Job,
 };
 

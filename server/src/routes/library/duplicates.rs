@@ -4,7 +4,7 @@ use shapeclip_catalog::Duplicate;
 use utoipa::ToSchema;
 
 use super::{
-    super::openapi::LibraryRefusals,
+    super::schemas::LibraryRefusals,
     listing::{PageParams, address_from},
     shape::ShapeFile,
     with_library,

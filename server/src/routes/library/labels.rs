@@ -4,15 +4,15 @@ use shapeclip_catalog::ShapeId;
 use utoipa::ToSchema;
 
 use super::{
-    super::openapi::{LibraryRefusals, WorkRefusals},
+    super::schemas::{LibraryRefusals, WorkRefusals},
     IdParam, Shape, shape_id, with_library,
 };
 use crate::{
     error::ApiError,
-    fields::Fields,
+    fields::{Fields, OPTION_BYTES},
     library::ShownShape,
     service::Service,
-    upload::{self, OPTION_BYTES},
+    upload,
 };
 
 /// More changed shapes than this are only counted.

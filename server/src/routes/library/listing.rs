@@ -7,7 +7,7 @@ use shapeclip_catalog::{Filter, ShapeId, search_prompt, write_list};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    super::openapi::{LibraryRefusals, WorkRefusals},
+    super::schemas::{LibraryRefusals, WorkRefusals},
     Shape, shape_id, with_library,
 };
 use crate::{

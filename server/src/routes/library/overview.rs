@@ -6,7 +6,7 @@ use shapeclip::{AnswerSource, Label};
 use shapeclip_catalog::Listed;
 use utoipa::ToSchema;
 
-use super::{super::openapi::LibraryRefusals, with_library};
+use super::{super::schemas::LibraryRefusals, with_library};
 use crate::{error::ApiError, service::Service};
 
 /// All counts but `files` and `orphans` are of shapes. A shape counts wherever one of its files does.

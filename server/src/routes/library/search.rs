@@ -4,7 +4,7 @@ use shapeclip::{is_picture, read_picture};
 use super::{
     super::{
         embed::vector_of,
-        openapi::{File, Form, LibraryRefusals, WorkRefusals},
+        schemas::{File, Form, LibraryRefusals, WorkRefusals},
     },
     listing::{FilterParams, Listing, Order, Page, PageParams, take_filter},
 };

@@ -12,8 +12,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     super::{
-        openapi::{File, LibraryRefusals, WorkRefusals},
         png,
+        schemas::{File, LibraryRefusals, WorkRefusals},
     },
     IdParam, Shape, shape_id, with_library,
 };
