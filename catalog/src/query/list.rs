@@ -97,11 +97,8 @@ impl Catalog {
         self.read(|db| {
             let updates = teach::updates(db, learning)?;
             shown::visit_files(db, |file| {
-                let answer = file.answer.map(|(key, stored)| {
-                    updates
-                        .get(&key)
-                        .map_or(stored, |update| update.after.clone())
-                });
+                let update = file.key.and_then(|key| updates.get(&key));
+                let answer = update.map(|update| update.after.clone()).or(file.verdict);
                 listed.extend(file.own.map(verdict_of).or(answer).map(|verdict| Listed {
                     file: file.source,
                     shape: file.shape,

@@ -46,7 +46,8 @@ pub(crate) struct ShownFile {
     pub source: Source,
     pub shape: ShapeId,
     pub own: Option<OwnLabel>,
-    pub answer: Option<(AnswerKey, Verdict)>,
+    pub verdict: Option<Verdict>,
+    pub key: Option<AnswerKey>,
     pub missing: bool,
 }
 
@@ -162,22 +163,18 @@ pub(crate) fn visit_files(db: &Connection, mut visit: impl FnMut(ShownFile)) -> 
     while let Some(row) = rows.next()? {
         let (shape, label, category): (_, Option<_>, _) =
             (ShapeId(row.get(2)?), row.get(3)?, row.get(4)?);
-        let with_key = |verdict| -> Result<_> {
-            let (first_up, run) = (row.get(6)?, run_in(row, 7)?);
-            Ok((
-                AnswerKey {
-                    shape,
-                    first_up,
-                    run,
-                },
-                verdict,
-            ))
-        };
+        let (first_up, is_asked) = (row.get(6)?, row.get_ref(7)?.as_blob_or_null()?.is_some());
+        let run = is_asked.then(|| run_in(row, 7)).transpose()?;
         visit(ShownFile {
             source: source_in(row, 0)?,
             shape,
             own: label.map(|label| OwnLabel { label, category }),
-            answer: Verdict::in_row(row, 10)?.map(with_key).transpose()?,
+            verdict: Verdict::in_row(row, 10)?,
+            key: run.map(|run| AnswerKey {
+                shape,
+                first_up,
+                run,
+            }),
             missing: row.get(5)?,
         });
     }
