@@ -88,18 +88,24 @@ pub(crate) struct Index {
     pub state: State,
     pub files: Vec<Listed>,
     /// The places in `files` of each shape's copies, in the order in which they stand for it.
-    shapes: HashMap<ShapeId, Vec<usize>>,
+    /// The shapes follow the order of `files`, so that a pass over them reads memory in order.
+    shapes: Vec<Vec<usize>>,
+    /// Each shape's place in `shapes`.
+    by_id: HashMap<ShapeId, usize>,
     /// Each file's key and place, and whether it has copies.
     orders: [OnceLock<Vec<(Key, usize, bool)>>; 4],
 }
 
 impl Index {
     pub fn new(files: Vec<Listed>, state: State) -> Self {
-        let mut shapes = HashMap::<_, Vec<_>>::new();
+        let (mut shapes, mut by_id) = (Vec::<Vec<_>>::new(), HashMap::with_capacity(files.len()));
         for (place, file) in files.iter().enumerate() {
-            shapes.entry(file.shape).or_default().push(place);
+            match *by_id.entry(file.shape).or_insert(shapes.len()) {
+                known if known < shapes.len() => shapes[known].push(place),
+                _ => shapes.push(vec![place]),
+            }
         }
-        for copies in shapes.values_mut().filter(|copies| copies.len() > 1) {
+        for copies in shapes.iter_mut().filter(|copies| copies.len() > 1) {
             // The disk is asked only where it matters to the label.
             let verdict = &files[copies[0]].verdict;
             let disagree = copies.iter().any(|&copy| files[copy].verdict != *verdict);
@@ -110,13 +116,14 @@ impl Index {
             state,
             files,
             shapes,
+            by_id,
             orders: Default::default(),
         }
     }
 
     /// The files of each shape.
     pub fn shapes(&self) -> impl Iterator<Item = impl Iterator<Item = &Listed> + Clone> {
-        let shapes = self.shapes.values();
+        let shapes = self.shapes.iter();
         shapes.map(|copies| copies.iter().map(|&copy| &self.files[copy]))
     }
 
@@ -130,7 +137,7 @@ impl Index {
         shape: ShapeId,
         mut admits: impl FnMut(&'a Listed) -> bool,
     ) -> Option<ShownShape<'a>> {
-        let copies = self.shapes.get(&shape)?;
+        let copies = &self.shapes[*self.by_id.get(&shape)?];
         let first = copies
             .iter()
             .map(|&copy| &self.files[copy])
@@ -150,7 +157,7 @@ impl Index {
                 (
                     key_of(file, sort),
                     place,
-                    self.shapes[&file.shape].len() > 1,
+                    self.shapes[self.by_id[&file.shape]].len() > 1,
                 )
             };
             let mut order = Vec::from_iter(self.files.iter().enumerate().map(keyed));
